@@ -1,0 +1,1 @@
+"""Turn a classifier's saved outputs into an evaluation report."""

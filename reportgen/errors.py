@@ -1,0 +1,34 @@
+"""The errors that users are meant to see, and the helpers that word them."""
+
+import difflib
+from collections.abc import Iterable
+
+LONGEST_QUOTE = 80
+LONGEST_LISTING = 20
+
+
+class ReportgenError(Exception):
+    """A refusal whose message names the cause and the fix. The command exits 2 on it."""
+
+
+class InputError(ReportgenError, ValueError):
+    """The data or the settings cannot be evaluated as given."""
+
+
+def quoted(text: object) -> str:
+    """Users' text as it stands in a message: in quotes, and cut if long."""
+    whole = str(text)
+    return f'"{whole[:LONGEST_QUOTE]}…"' if len(whole) > LONGEST_QUOTE else f'"{whole}"'
+
+
+def listing(items: Iterable[object], most: int = LONGEST_LISTING) -> str:
+    every = list(items)
+    shown = ", ".join(quoted(item) for item in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def near_miss(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with a leading space, that suggests the closest choice; empty if none is close."""
+    folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(word.casefold(), folded, n=1)
+    return f" Did you mean {quoted(folded[close[0]])}?" if close else ""

@@ -1,0 +1,372 @@
+"""The result of an evaluation, as report.json stores it and as every page reads it.
+
+Frozen, typed, and bounded in size whatever the number of rows. An amount of rows is a sum of
+counts or weights where those were given; `Rows.read`, `Rows.used` and `Slice.rows` are lines of data.
+"""
+
+from typing import Literal
+
+import msgspec
+
+from reportgen.settings import ScoreType, Settings
+
+FORMAT = 1
+
+Amount = int | float
+Status = Literal["raised", "passed", "not_applicable"]
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Estimate(Record, frozen=True):
+    """A number with its 95% interval and the method behind it; or null, with the reason."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    """Why the value is undefined. Beside a value: what was left out of it or counted as 0."""
+
+
+Metrics = dict[str, Estimate]
+
+
+class Cell(Record, frozen=True):
+    predicted: str
+    truth: str
+    count: Amount
+
+
+class Curve(Record, frozen=True):
+    """Points to join by straight lines, with a band from `low` to `high` where there is one."""
+
+    x: list[float]
+    y: list[float]
+    low: list[float] | None = None
+    high: list[float] | None = None
+
+
+class Histogram(Record, frozen=True):
+    """Rows between neighbouring edges. A bin holds its lower edge; the last holds both."""
+
+    edges: list[float]
+    positives: list[Amount]
+    negatives: list[Amount]
+
+
+class Decile(Record, frozen=True):
+    """One tenth of the rows, from the highest scores down. `gain` and `cumulative_lift` include the tenths above."""
+
+    lowest_score: float
+    rows: float
+    positives: float
+    rate: float
+    lift: float
+    cumulative_lift: float
+    gain: float
+
+
+class Ranking(Record, frozen=True):
+    roc: Curve
+    """Recall against the false-positive rate."""
+    precision_recall: Curve
+    """Precision against recall."""
+    gain: Curve
+    """Recall against the share of rows flagged."""
+    lift: Curve
+    """Lift against the share of rows flagged."""
+    deciles: list[Decile] = []
+
+
+class ScoreBand(Record, frozen=True):
+    """Rows with a probability above `lower` and up to `upper`. Empty bands are not listed."""
+
+    lower: float
+    upper: float
+    rows: Amount
+    mean_score: float
+    observed: Estimate
+
+
+class Reliability(Record, frozen=True):
+    curve: Curve
+    """The isotonic (CORP) fit of the observed rate against the probability, with its band."""
+    bands: list[ScoreBand]
+    histogram: Histogram
+    """Of the probabilities. For top-label reliability, positives are the rows predicted rightly."""
+
+
+class ScoreView(Record, frozen=True):
+    """The figures of one score column: of the positive class, or of one class against the rest."""
+
+    distribution: Histogram
+    """On the scale of the thresholds: logits for a lone logit column."""
+    ranking: Ranking | None
+    """Null unless there are both positive and negative rows."""
+    reliability: Reliability | None
+    """Null for raw scores."""
+
+
+class Recalibration(Record, frozen=True):
+    """What a correction fitted on these same rows would give."""
+
+    method: Literal["platt", "temperature"]
+    log_loss: float
+    brier: float
+    slope: float | None = None
+    intercept: float | None = None
+    """Platt: the corrected probability is sigmoid(intercept + slope × logit)."""
+    temperature: float | None = None
+
+
+class ThresholdTable(Record, frozen=True):
+    """Exact results at ascending thresholds, the model's own and the best ones among them."""
+
+    thresholds: list[float]
+    tp: list[Amount]
+    fp: list[Amount]
+    fn: list[Amount]
+    tn: list[Amount]
+    measures: dict[str, list[float | None]]
+    """By catalogue key: recall, specificity, fpr, precision, npv, f1, accuracy, youden_j, mcc,
+    detection_prevalence and, with costs, total_cost and expected_cost."""
+
+
+class BestThreshold(Record, frozen=True):
+    """The threshold that is best on these rows by one measure."""
+
+    measure: Literal["youden_j", "f1", "expected_cost"]
+    threshold: float | None
+    """Null when flagging nothing is best."""
+    tp: Amount
+    fp: Amount
+    fn: Amount
+    tn: Amount
+    measures: dict[str, float | None]
+    """The keys of `ThresholdTable.measures`."""
+
+
+class Policy(Record, frozen=True):
+    """The cost of predicting one class for every row."""
+
+    always: str
+    total_cost: float
+    expected_cost: float
+
+
+class Price(Record, frozen=True):
+    predicted: str
+    truth: str
+    cost: float
+
+
+class Costs(Record, frozen=True):
+    prices: list[Price]
+    """The cells that cost or gain something."""
+    policies: list[Policy]
+    """Cheapest first."""
+
+
+class ClassMeans(Record, frozen=True):
+    """`values[i][j]`: the mean probability of `classes[j]` among rows of true class `classes[i]`."""
+
+    classes: list[str]
+    values: list[list[float | None]]
+
+
+class Slice(Record, frozen=True):
+    column: str
+    value: str
+    rows: int
+    small: bool
+    """Too few rows, or too few of a class, to say much."""
+    metrics: Metrics
+    worse_on: list[str] = []
+    """The measures on which it is clearly worse than the rest of the rows."""
+
+
+class SliceGap(Record, frozen=True):
+    """The spread of one measure across a column's slices that are not small."""
+
+    column: str
+    metric: str
+    gap: float
+    lowest: str
+    highest: str
+
+
+class Binning(Record, frozen=True):
+    """How an engine grouped the scores when they were too many to count one by one."""
+
+    method: str
+    bins: int
+    auc_error_bound: float
+
+
+class Model(Record, frozen=True):
+    name: str
+    score_type: ScoreType | None
+    """What the scores were given as; null for labels alone. A binary confidence has become P(positive)."""
+    decided_by: Literal["threshold", "top_score", "column"] | None
+    """Null for raw scores without a threshold: there are then no decisions."""
+    threshold: float | None
+    """Null unless the threshold decides."""
+    confusion: list[Cell]
+    metrics: Metrics
+    per_class: dict[str, Metrics] = {}
+    slices: list[Slice] = []
+    slice_gaps: list[SliceGap] = []
+    disagreement: float | None = None
+    """The share of rows on which the prediction column differs from what the scores would decide."""
+    distinct_scores: int | None = None
+    recalibration: Recalibration | None = None
+    equivocal_curve: Curve | None = None
+    """Accuracy against the share of rows decided, as the equivocal zone widens."""
+    binning: Binning | None = None
+
+    # Two classes
+    view: ScoreView | None = None
+    threshold_table: ThresholdTable | None = None
+    best_thresholds: list[BestThreshold] = []
+    cost_curve: Curve | None = None
+    """The lowest NEC that any threshold reaches, against PCF."""
+    cost_line: Curve | None = None
+    """The NEC of the model's own decisions, against PCF."""
+    decision_curves: dict[Literal["model", "flag_all"], Curve] = {}
+    """Net benefit against the threshold probability."""
+    prevalence_curves: dict[Literal["ppv", "npv"], Curve] = {}
+
+    # More classes
+    featured_classes: list[str] = []
+    """The classes that figures show: all of them, or the worst where there are many."""
+    class_views: dict[str, ScoreView] = {}
+    """For the featured classes."""
+    averaged_rankings: dict[Literal["macro", "micro"], Ranking] = {}
+    top_label: Reliability | None = None
+    top_label_metrics: Metrics = {}
+    """Binary calibration measures of the top probability against being right."""
+    class_means: ClassMeans | None = None
+    averages_text: str | None = None
+    """Why macro and micro differ for this model, in words."""
+
+
+class Comparison(Record, frozen=True):
+    """`value` is the model's measure less the baseline's, on the same rows."""
+
+    model: str
+    baseline: str
+    metric: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    outcome: Literal["better", "worse", "no clear difference", "negligible difference", "not tested"] = (
+        "not tested"
+    )
+
+
+class Finding(Record, frozen=True):
+    rule: str
+    status: Status
+    text: str
+    title: str = ""
+    serious: bool = False
+    """Raised, and of a kind that should stop an approval until it is answered."""
+
+
+class Answer(Record, frozen=True):
+    """One of the questions that a review starts from, answered in a word and a sentence."""
+
+    question: str
+    verdict: str
+    tone: Literal["good", "bad", "neutral"]
+    text: str
+
+
+class Headline(Record, frozen=True):
+    metric: str
+    baseline: float | None
+    """What a model without skill would score."""
+
+
+class Requirement(Record, frozen=True):
+    text: str
+    model: str
+    value: float | None
+    passed: bool
+    reason: str | None = None
+    """Why the value is undefined."""
+
+
+class Rows(Record, frozen=True):
+    read: int
+    used: int
+    left_out: dict[str, int] = {}
+    """By cause, such as "no true class"."""
+    unmatched_labels: int = 0
+    """Rows of the labels file that had no prediction. They are not among the rows read."""
+    repeated_ids: int | None = None
+    """Used rows whose id an earlier row has; null without an id column."""
+    total: Amount = 0
+    """The sum of counts or weights; without either, the rows used."""
+    effective: float = 0
+    """The effective sample size."""
+
+
+class Input(Record, frozen=True):
+    name: str
+    """A file's name without its folder."""
+    role: Literal["predictions", "labels", "costs"]
+    size: int | None
+    """In bytes; null unless it is a file."""
+    sha256: str
+    hashed: Literal["bytes", "content", "counts"] = "bytes"
+    """What the hash covers: a file's bytes, the values used of in-memory data, or an engine's counts."""
+
+
+class Provenance(Record, frozen=True):
+    created: str
+    """In UTC, as 2027-01-31T09:30:00Z."""
+    fingerprint: str
+    inputs: list[Input]
+    settings: Settings
+    """As resolved: what was inferred is filled in, and paths are reduced to file names."""
+    command: str | None
+    """Repeats the run from the folder of the inputs; null for in-memory data."""
+    versions: dict[str, str]
+
+
+class Evaluation(Record, frozen=True):
+    format: int
+    task: Literal["binary", "multiclass"]
+    classes: list[str]
+    positive: str | None
+    rows: Rows
+    class_counts: dict[str, Amount]
+    reading: list[str]
+    """What was taken as truth, score, prediction and positive class, a sentence each."""
+    models: list[Model]
+    comparisons: list[Comparison]
+    costs: Costs | None
+    requirements: list[Requirement]
+    headlines: list[Headline]
+    answers: list[Answer]
+    findings: list[Finding]
+    """Raised ones first, weightiest first."""
+    provenance: Provenance
+
+    @property
+    def metrics(self) -> Metrics:
+        """The first model's measures."""
+        return self.models[0].metrics
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement is met."""
+        return all(requirement.passed for requirement in self.requirements)

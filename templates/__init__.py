@@ -1,0 +1,1 @@
+"""The pages: Jinja templates, styles, fonts and the threshold explorer."""
