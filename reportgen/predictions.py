@@ -1,0 +1,87 @@
+"""What `load` hands on: the settled `Problem`, and its rows as arrays in `Predictions`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.arrays import Floats, Integers
+from reportgen.evaluation import Rows
+from reportgen.settings import ScoreType, Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec:
+    name: str
+    score_type: ScoreType | None
+    """Null for labels alone. Two classes with a logit each count as one logit, their difference."""
+    decided_by: Literal["threshold", "top_score", "column"] | None
+    threshold: float | None
+    """For two classes with scores, also where a column decides. Null for raw scores without one."""
+    single_precision: bool = False
+    """The scores came as float32."""
+    complemented: bool = False
+    """Some or all of the probabilities are 1 − p of what was given."""
+
+    def cuts(self, thresholds: Floats) -> Floats:
+        """What a float64 score must reach to meet each threshold in the scores' own precision."""
+        precision = np.float32 if self.single_precision else np.float64
+        cuts = thresholds.astype(precision).astype(np.float64)
+        if self.complemented:
+            # 1 − 0.9 falls just short of 0.1, so the threshold takes the same detour.
+            mirrored = np.round(1 - thresholds, 15).astype(precision).astype(np.float64)
+            cuts = np.minimum(cuts, 1 - mirrored)
+        return cuts
+
+    @property
+    def cut(self) -> float | None:
+        return None if self.threshold is None else float(self.cuts(np.array([self.threshold]))[0])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slicing:
+    column: str
+    values: tuple[str, ...]
+    """In the order shown. Missing cells have a value of their own."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """Everything that was settled about the input, without its rows."""
+
+    classes: tuple[str, ...]
+    positive: int | None
+    """A position in `classes`; null for more than two classes."""
+    models: tuple[ModelSpec, ...]
+    slicings: tuple[Slicing, ...]
+    prices: Floats | None
+    """The cost of each cell of the confusion matrix, as [predicted, truth]."""
+    reading: tuple[str, ...]
+    """What was taken as what, a sentence each."""
+    settings: Settings
+    """As resolved: given again, they settle the same problem."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs:
+    """One model's scores and predicted classes."""
+
+    scores: Floats | None
+    """Shape (rows,) for two classes, higher meaning positive, and for a confidence among more.
+    Otherwise (classes, rows), in the order of the classes. Logits are still logits."""
+    predicted: Integers | None
+    """Class positions, only where a column decides."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions:
+    """The rows that are complete for every model. Rows of weight or count 0 are still here."""
+
+    problem: Problem
+    rows: Rows
+    truth: Integers
+    outputs: tuple[Outputs, ...]
+    weight: Floats | None
+    count: Floats | None
+    slices: tuple[Integers, ...]
+    """For each slicing, the position of each row's value."""
