@@ -1,0 +1,112 @@
+"""A folder and new files in; the folder showing all of its old files or all of the new ones out.
+
+A rename replaces one file at once, but a report is several, in a folder that may hold other things
+and may be someone's working directory. So for the moment of the swap each file becomes a link:
+
+    report.pdf -> .reportgen-swap/current/report.pdf        current -> old, then current -> new
+
+Turning `current` is the one step that changes what a reader sees. A process killed at any point leaves
+one whole report, and the next `settle` turns any links that are left back into plain files.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+WORK = ".reportgen-swap"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One process at a time. The system drops the lock of a process that dies."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(folder / ".reportgen.lock"):
+            yield
+    else:
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+
+def swap(folder: Path, old: Collection[str], new: Mapping[str, bytes]) -> None:
+    """Put the `new` files in place of those named in `old`. The caller holds the lock."""
+    work = folder / WORK
+    try:
+        (work / "old").mkdir(parents=True)
+        (work / "new").mkdir()
+        for name, content in new.items():
+            _write_to_disk(work / "new" / name, content)
+        if _can_link(work):
+            _swap_by_links(folder, old, new)
+        else:
+            _swap_by_moves(folder, old)
+    finally:
+        settle(folder)
+
+
+def settle(folder: Path) -> None:
+    """Finish a swap that got past its turning point, and undo one that did not."""
+    work = folder / WORK
+    if work.is_symlink() or not work.is_dir():
+        return
+    for path in list(folder.iterdir()):
+        if path.is_symlink() and path.readlink() == Path(WORK, "current", path.name):
+            if path.exists():
+                (work / "current" / path.name).replace(path)
+            else:
+                path.unlink()
+    for path in list((work / ("redo" if (work / "redo").exists() else "undo")).glob("*")):
+        path.replace(folder / path.name)
+    # Or a kill during the removal could leave `undo` without `redo`, and old files would come back.
+    shutil.rmtree(work / "undo", ignore_errors=True)
+    shutil.rmtree(work)
+
+
+def _write_to_disk(path: Path, content: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())  # a full disk may only show here, and must before the old report goes
+
+
+def _can_link(work: Path) -> bool:
+    if sys.platform == "win32":  # which cannot rename over a link to a folder
+        return False
+    try:
+        (work / "current").symlink_to("old")
+    except OSError:
+        return False
+    return True
+
+
+def _swap_by_links(folder: Path, old: Collection[str], new: Collection[str]) -> None:
+    work = folder / WORK
+
+    def point(link: Path, target: Path) -> None:
+        (work / "link").symlink_to(target)
+        (work / "link").replace(link)
+
+    for name in old:
+        _write_to_disk(work / "old" / name, (folder / name).read_bytes())
+    for name in sorted({*old, *new}):
+        point(folder / name, Path(WORK, "current", name))
+    point(work / "current", Path("new"))
+
+
+def _swap_by_moves(folder: Path, old: Collection[str]) -> None:
+    """Without links, every old file leaves before a new one arrives: a kill can leave a gap, never a mix."""
+    work = folder / WORK
+    (work / "undo").mkdir()
+    for name in old:
+        (folder / name).replace(work / "undo" / name)
+    (work / "new").replace(work / "redo")

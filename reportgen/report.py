@@ -1,0 +1,186 @@
+"""The Python interface: data or a stored report in; a `Report` to read, show and save out.
+
+The numerical and drawing libraries are imported on first use, so that `import reportgen` stays quick.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen import evaluation as stored_as
+from reportgen.archive import stored
+from reportgen.archive.checksums import JSON, PDF, sealed
+from reportgen.archive.verifying import Verification, check_data, check_files
+from reportgen.archive.writing import default_folder, write_report
+from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
+from reportgen.evaluation import Evaluation
+from reportgen.settings import Engine, ScoreType, split_list
+
+FilePath = str | os.PathLike[str]
+FORMATS = ("html", "pdf", "md", "json")
+DEFAULT_FORMAT = "html,pdf"
+
+
+def page_formats(format: str | Iterable[str]) -> tuple[str, ...]:
+    """The formats that need rendering: report.json is always written."""
+    texts = [format] if isinstance(format, str) else format
+    wanted = [name.lower() for text in texts for name in split_list(str(text))]
+    for name in wanted or [""]:
+        if name not in FORMATS:
+            hint = near_miss(name, FORMATS)
+            raise InputError(f"--format takes any of {listing(FORMATS)}, not {quoted(name)}.{hint}")
+    return tuple(name for name in FORMATS if name in wanted and name != "json")
+
+
+def template_folder(template: FilePath | None) -> Path | None:
+    if template is not None and not Path(template).is_dir():
+        raise InputError(f"--template needs a folder of templates, and {template} is not one.")
+    return None if template is None else Path(template)
+
+
+class Report:
+    """An evaluation. Its attributes are the keys of report.json, as frozen, typed records."""
+
+    def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:
+        self.evaluation = evaluation
+        self._stored_json = stored_json
+
+        self.format: int = evaluation.format
+        self.task: Literal["binary", "multiclass"] = evaluation.task
+        self.classes: list[str] = evaluation.classes
+        self.positive: str | None = evaluation.positive
+        self.rows: stored_as.Rows = evaluation.rows
+        self.class_counts: dict[str, stored_as.Amount] = evaluation.class_counts
+        self.reading: list[str] = evaluation.reading
+        self.models: list[stored_as.Model] = evaluation.models
+        self.comparisons: list[stored_as.Comparison] = evaluation.comparisons
+        self.costs: stored_as.Costs | None = evaluation.costs
+        self.requirements: list[stored_as.Requirement] = evaluation.requirements
+        self.headlines: list[stored_as.Headline] = evaluation.headlines
+        self.answers: list[stored_as.Answer] = evaluation.answers
+        self.findings: list[stored_as.Finding] = evaluation.findings
+        self.provenance: stored_as.Provenance = evaluation.provenance
+
+    @property
+    def metrics(self) -> stored_as.Metrics:
+        """The first model's measures."""
+        return self.evaluation.metrics
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement is met."""
+        return self.evaluation.passed
+
+    def to_json(self) -> bytes:
+        """The content of report.json. A stored report keeps its bytes, and so its checksum."""
+        return self._stored_json or stored.encode(self.evaluation)
+
+    def save(
+        self,
+        dir: FilePath | None = None,
+        *,
+        format: str | Iterable[str] = DEFAULT_FORMAT,
+        template: FilePath | None = None,
+        force: bool = False,
+    ) -> Path:
+        """Write report.json, the pages and their checksums, and return the folder.
+
+        The default folder is reports/NAME-FINGERPRINT. `force` replaces a report of other data or settings.
+        """
+        folder = default_folder(self.provenance) if dir is None else Path(dir).expanduser()
+        content = self.to_json()
+        pages = self._pages(content, page_formats(format), template_folder(template))
+        write_report(folder, {**pages, JSON: content}, force=force)
+        return folder
+
+    def _pages(self, content: bytes, formats: tuple[str, ...], template: Path | None) -> dict[str, bytes]:
+        if not formats:
+            return {}
+        from reportgen.render.outputs import render_files
+
+        try:
+            pages = render_files(self.evaluation, content, formats, template)
+        except (ReportgenError, OSError):
+            raise
+        except Exception as error:
+            if self._stored_json is None:
+                raise
+            # No list of checks foresees every hand edit. On fresh numbers the same error is our bug.
+            raise stored.DamagedReportError(JSON, f"its values cannot be drawn ({error!r})") from error
+        return {name: sealed(page) if name == PDF else page for name, page in pages.items()}
+
+    def __str__(self) -> str:
+        from reportgen.render.terminal import summary
+
+        return summary(self.evaluation)
+
+    def __repr__(self) -> str:
+        names = listing(model.name for model in self.models)
+        return f"<Report {self.provenance.fingerprint}: {self.task}, {self.rows.used:,} rows, {names}>"
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.notebook import notebook_html
+
+        return notebook_html(self.evaluation)
+
+
+def evaluate(
+    data: Any = None,
+    *,
+    truth: Any = None,
+    score: Any = None,
+    pred: Any = None,
+    positive: object = None,
+    classes: Iterable[object] | None = None,
+    ordered: bool = False,
+    score_type: ScoreType | None = None,
+    threshold: float | None = None,
+    weight: Any = None,
+    count: Any = None,
+    by: Any = None,
+    id: Any = None,
+    labels: FilePath | None = None,
+    cost: str | Mapping[str, float] | None = None,
+    costs: FilePath | None = None,
+    prevalence: float | None = None,
+    equivocal: float | None = None,
+    require: str | Sequence[str] | None = None,
+    title: str | None = None,
+    meta: Mapping[str, object] | Sequence[str] | None = None,
+    encoding: str | None = None,
+    engine: Engine | None = None,
+) -> Report:
+    """Evaluate a classifier's outputs. Each keyword is the `reportgen build` flag of the same name.
+
+    `data` is a path, a glob, a list of paths, a data frame, a DuckDB relation or a Spark DataFrame.
+    `truth`, `score`, `pred`, `weight`, `count`, `by` and `id` name its columns, or are arrays themselves:
+
+        evaluate(frame, truth="y", score=["champion", "challenger"], by="region")
+        evaluate(truth=y_test, score=model.predict_proba(X_test), classes=model.classes_)
+
+    Raises `InputError`, which names the cause and the fix, if the data cannot be evaluated as given.
+    """
+    options = {name: value for name, value in locals().items() if name != "data"}
+    from reportgen import pipeline
+
+    return Report(pipeline.run(data, options))
+
+
+def read_report(path: FilePath) -> Report:
+    """Open a stored report: its folder, its report.json or its PDF."""
+    file = stored.find_report(Path(path).expanduser())
+    content = stored.stored_json(file)
+    return Report(stored.decode(content, file), stored_json=content)
+
+
+def verify(path: FilePath, *, data: FilePath | Iterable[FilePath] = ()) -> Verification:
+    """Check that a report's folder or lone PDF is unchanged and, given `data`, that its numbers recompute."""
+    files = [os.fspath(file) for file in ([data] if isinstance(data, str | os.PathLike) else data)]
+    result = Verification()
+    evaluation = check_files(Path(path).expanduser(), result)
+    if files and evaluation is not None:
+        from reportgen import pipeline
+
+        check_data(evaluation, files, pipeline.recompute, result)
+    return result
