@@ -1,0 +1,1 @@
+"""An evaluation in; charts out, first as numbers and then drawn."""

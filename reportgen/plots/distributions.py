@@ -1,0 +1,91 @@
+"""An evaluation in; histograms of the scores by true class out."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from reportgen.evaluation import Amount, Evaluation, Histogram, Model, Reliability
+from reportgen.formatting import named, percent, score
+from reportgen.plots import theme
+from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
+from reportgen.plots.reading import about, decision_name, score_name, sentence, weakest_classes
+
+MOST_CLASS_HISTOGRAMS = 4
+
+
+def distribution_chart(evaluation: Evaluation, model: Model, histogram: Histogram) -> Chart:
+    positive = evaluation.positive or ""
+    negative = next((label for label in evaluation.classes if label != positive), "the rest")
+    caption = sentence(
+        about(evaluation, model) + _medians(histogram, named(positive, 30), named(negative, 30))
+    )
+    names = (f"Truly {positive}", f"Truly {negative}")
+    return _by_class("Scores by true class", caption, score_name(model), histogram, names, model)
+
+
+def class_distribution_charts(model: Model) -> list[Chart]:
+    """For the classes that the scores separate worst."""
+    charts = []
+    for label in weakest_classes(model, "roc_auc")[:MOST_CLASS_HISTOGRAMS]:
+        histogram = model.class_views[label].distribution
+        caption = sentence(_medians(histogram, named(label, 30), "the other classes"))
+        names = (f"Truly {label}", "Other classes")
+        charts.append(
+            _by_class(f"Scores for {named(label, 30)}", caption, score_name(model), histogram, names)
+        )
+    return charts
+
+
+def confidence_chart(top_label: Reliability) -> Chart:
+    histogram = top_label.histogram
+    caption = sentence(_medians(histogram, "right predictions", "wrong ones"))
+    names = ("Predicted rightly", "Predicted wrongly")
+    return _by_class("Confidence when right and wrong", caption, "Top probability", histogram, names)
+
+
+def probability_histogram(reliability: Reliability) -> Chart:
+    histogram = reliability.histogram
+    rows = _shares([a + b for a, b in zip(histogram.positives, histogram.negatives, strict=True)])
+    fullest = rows.index(max(rows))
+    caption = (
+        f"The fullest bin, {score(histogram.edges[fullest])} to {score(histogram.edges[fullest + 1])}, holds "
+        f"{percent(rows[fullest])} of the rows. Where rows are few, the reliability curve says little."
+    )
+    x = axis("Predicted probability", histogram.edges[0], histogram.edges[-1], widen=False)
+    y = axis_over("Share of rows", [0, *rows], percent=True)
+    return Chart("Where the probabilities lie", caption, x, y, [Bars("", histogram.edges, rows, theme.BLUE)])
+
+
+def _by_class(
+    title: str,
+    caption: str,
+    scale: str,
+    histogram: Histogram,
+    names: tuple[str, str],
+    cut: Model | None = None,
+) -> Chart:
+    # Each class sums to 100%, or a rare one would be invisible.
+    positives, negatives = _shares(histogram.positives), _shares(histogram.negatives)
+    x = axis(scale, histogram.edges[0], histogram.edges[-1], widen=False)
+    y = axis_over("Share of each group’s rows", [0, *positives, *negatives], percent=True)
+    marks: list[Mark] = [
+        Bars(names[0], histogram.edges, positives, theme.BLUE),
+        Bars(names[1], histogram.edges, negatives, theme.ORANGE),
+    ]
+    if cut and cut.threshold is not None and x.low <= cut.threshold <= x.high:
+        marks.append(upright(decision_name(cut), cut.threshold, y, theme.SECOND_REFERENCE))
+    return Chart(title, caption, x, y, marks)
+
+
+def _shares(amounts: Sequence[Amount]) -> list[float]:
+    total = sum(amounts) or 1
+    return [amount / total for amount in amounts]
+
+
+def _medians(histogram: Histogram, positives: str, negatives: str) -> str:
+    clauses = []
+    for name, amounts in ((positives, histogram.positives), (negatives, histogram.negatives)):
+        if total := sum(amounts):
+            middle = next(i for i, below in enumerate(accumulate(amounts)) if below >= total / 2)
+            lower, upper = histogram.edges[middle : middle + 2]
+            clauses.append(f"between {score(lower)} and {score(upper)} for {name}")
+    return f"the median score lies {', and '.join(clauses)}."

@@ -1,0 +1,139 @@
+"""A chart in; an SVG of its shapes, and the places of its labels, out.
+
+This goes straight to matplotlib's SVG renderer: a figure with axes takes some fifty times as long.
+The SVG holds no text. The page sets the labels over it, because WeasyPrint lays out SVG text a
+letter at a time, which is slow and takes Arabic and Hebrew apart.
+"""
+
+# matplotlib has no type hints for its SVG backend.
+# mypy: disallow-untyped-calls=False
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.colors import to_rgb
+from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform
+
+from reportgen.arrays import Floats
+from reportgen.plots import theme
+from reportgen.plots.chart import Axis, Band, Bars, Chart, Dots, Line, Mark, Values, segments
+
+# Sizes are in points, as printed.
+WIDTH, HEIGHT = 214, 150
+NAMED_WIDTH, ROW_HEIGHT = 152, 13
+MARGIN = 4
+DASH_PATTERNS = {"solid": None, "dashed": [4, 2], "dotted": [1.2, 1.6]}
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Turns data into points from the picture's lower left corner, or into percentages of it."""
+
+    x: Axis
+    y: Axis
+    width: float
+    height: float
+
+    def left(self, x: float) -> float:
+        return round(100 * _along(self.x, self.width, [x]).item() / self.width, 2)
+
+    def top(self, y: float) -> float:
+        return round(100 - 100 * _along(self.y, self.height, [y]).item() / self.height, 2)
+
+    def points(self, x: Values, y: Values) -> Floats:
+        return np.column_stack([_along(self.x, self.width, x), _along(self.y, self.height, y)])
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: bytes
+    frame: Frame
+
+
+def draw(chart: Chart) -> Drawing:
+    rows_height = ROW_HEIGHT * len(chart.y.ticks) + 2 * MARGIN
+    width, height = (NAMED_WIDTH, rows_height) if chart.named_rows else (WIDTH, HEIGHT)
+    frame = Frame(chart.x, chart.y, width, height)
+    text = io.StringIO()
+    with rc_context({"svg.id": None}):  # the one setting of a user's matplotlibrc that would reach the file
+        renderer = RendererSVG(width, height, text, metadata=NO_METADATA)
+    for mark in (_grid(chart), *chart.marks):
+        _draw_mark(renderer, frame, mark)
+    renderer.finalize()
+    svg = text.getvalue()
+    return Drawing(svg[svg.index("<svg") :].encode(), frame)
+
+
+def _along(axis: Axis, length: float, values: Values) -> Floats:
+    halves = np.array(values, dtype=float).clip(axis.low, axis.high) / 2
+    fractions = (halves - axis.low / 2) / (axis.high / 2 - axis.low / 2)
+    places: Floats = np.round(MARGIN + fractions * (length - 2 * MARGIN), 1)
+    return places
+
+
+def _grid(chart: Chart) -> Line:
+    x, y = chart.x, chart.y
+    across = [((x.low, x.high), (place, place)) for place, _ in y.ticks]
+    upward = [((place, place), (y.low, y.high)) for place, _ in x.ticks]
+    xs, ys = zip(*across, *upward, strict=True)
+    return Line("", segments(xs), segments(ys), theme.GRID)
+
+
+def _draw_mark(renderer: RendererSVG, frame: Frame, mark: Mark) -> None:
+    pen = mark.pen
+    fill: tuple[float, float, float, float] | None = None
+    colour, width, dashes = pen.colour, pen.width, None
+    match mark:
+        case Line():
+            path, dashes = _strokes(frame.points(mark.x, mark.y)), DASH_PATTERNS[pen.dash]
+        case Band():
+            outline = frame.points([*mark.x, *mark.x[::-1]], [*mark.low, *mark.high[::-1]])
+            path, width, fill = _strokes(outline), 0, (*to_rgb(colour), 0.16)
+        case Bars():
+            heights = [0, *np.repeat(mark.heights, 2), 0]
+            path = _strokes(frame.points(np.repeat(mark.edges, 2).tolist(), heights))
+            width, dashes, fill = 0.8, DASH_PATTERNS[pen.dash], (*to_rgb(colour), 0.22)
+        case Dots():
+            path = _circles(frame.points(mark.x, mark.y), mark.radius)
+            colour, width, fill = "#ffffff", 0.6, (*to_rgb(colour), 1)
+    if not len(path):
+        return
+    path.should_simplify = False
+    context = renderer.new_gc()
+    context.set_foreground(colour)
+    context.set_linewidth(width)
+    context.set_dashes(0, dashes)
+    renderer.draw_path(context, path, IdentityTransform(), fill)
+
+
+def _strokes(points: Floats) -> Path:
+    points = _thinned(points)
+    known = ~np.isnan(points).any(axis=1)
+    continues = np.concatenate([[False], known])[:-1]
+    return Path(points[known], np.where(continues, Path.LINETO, Path.MOVETO)[known])
+
+
+def _thinned(points: Floats) -> Floats:
+    """Without the points that lie within half a point of the one before, or inside a level or upright run."""
+    if len(points) < 3:
+        return points
+    cells = np.round(points * 2)
+    points = points[np.concatenate([[True], (cells[1:-1] != cells[:-2]).any(axis=1), [True]])]
+    before, after = points[1:-1] - points[:-2], points[2:] - points[1:-1]
+    inside_run = ((before == 0) & (after == 0)).any(axis=1) & ((before * after).sum(axis=1) > 0)
+    return np.delete(points, np.flatnonzero(inside_run) + 1, axis=0)
+
+
+def _circles(centres: Floats, radius: float) -> Path:
+    centres = centres[~np.isnan(centres).any(axis=1)]
+    # Four Bézier arcs: half the segments of matplotlib's own circle, and as round at this size.
+    arc = np.array([1 + 0.552j, 0.552 + 1j, 1j])
+    ring = radius * np.concatenate([[1], *(arc * 1j**quarter for quarter in range(4))])
+    vertices = centres[:, None, :] + np.column_stack([ring.real, ring.imag])
+    codes = [Path.MOVETO, *[Path.CURVE4] * 12] * len(centres)
+    return Path(vertices.reshape(-1, 2).round(2), codes)

@@ -1,0 +1,197 @@
+"""An evaluation in; ROC, precision–recall, gain and lift charts out."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from reportgen.evaluation import Curve, Evaluation, Model, Ranking
+from reportgen.formatting import named, number, percent
+from reportgen.plots import theme
+from reportgen.plots.chart import Band, Chart, Dots, Line, Mark, axis, axis_over
+from reportgen.plots.reading import (
+    about,
+    coloured_classes,
+    decision_name,
+    height_at,
+    positive_share,
+    sentence,
+    value_of,
+    weakest_classes,
+    with_interval,
+)
+
+Kind = Literal["roc", "precision_recall", "gain", "lift"]
+DIAGONAL = Line("Chance", [0, 1], [0, 1], theme.REFERENCE)
+FLAGGED = axis("Share of rows flagged, highest scores first", percent=True)
+FPR, RECALL, PRECISION = axis("False-positive rate"), axis("Recall"), axis("Precision")
+
+
+def ranked_models(evaluation: Evaluation) -> list[tuple[Model, Ranking]]:
+    """The models that have curves, each with its own: for more than two classes, the macro average."""
+    rankings = (
+        (model, model.view.ranking if model.view else model.averaged_rankings.get("macro"))
+        for model in evaluation.models
+    )
+    return [(model, ranking) for model, ranking in rankings if ranking]
+
+
+def roc_chart(evaluation: Evaluation) -> Chart:
+    model, ranking = ranked_models(evaluation)[0]
+    marks: list[Mark] = [*_model_lines(evaluation, "roc"), DIAGONAL]
+    if ranking.roc.low and ranking.roc.high:
+        pen = theme.series_pen(evaluation.models.index(model))
+        marks.insert(0, Band("95% band", ranking.roc.x, ranking.roc.low, ranking.roc.high, pen))
+    caption = f"the area under the curve is {with_interval(model.metrics, 'roc_auc')}; chance gives 0.5."
+    recall, fpr = value_of(model.metrics, "recall"), value_of(model.metrics, "fpr")
+    if recall is not None and fpr is not None:
+        caption += (
+            f" At the dot it finds {percent(recall)} of positives and flags {percent(fpr)} of negatives."
+        )
+    marks += _operating_points(evaluation, "fpr", "recall")
+    return Chart("ROC curve", sentence(about(evaluation, model) + caption), FPR, RECALL, marks)
+
+
+def precision_recall_chart(evaluation: Evaluation) -> Chart:
+    model, _ = ranked_models(evaluation)[0]
+    chance = positive_share(evaluation)
+    caption = (
+        f"average precision is {with_interval(model.metrics, 'average_precision')}; "
+        f"chance gives {number(chance)}."
+    )
+    if (precision := value_of(model.metrics, "precision")) is not None:
+        caption += f" At the dot, {percent(precision)} of the flagged rows are truly positive."
+    marks: list[Mark] = [
+        *_model_lines(evaluation, "precision_recall"),
+        Line("Chance", [0, 1], [chance, chance], theme.REFERENCE),
+        *_operating_points(evaluation, "recall", "precision"),
+    ]
+    caption = sentence(about(evaluation, model) + caption)
+    return Chart("Precision–recall curve", caption, RECALL, PRECISION, marks)
+
+
+def gain_chart(evaluation: Evaluation) -> Chart:
+    model, ranking = ranked_models(evaluation)[0]
+    caption = (
+        f"the top-scoring fifth of the rows holds {percent(height_at(ranking.gain, 0.2))} of the "
+        f"positives, and the top half {percent(height_at(ranking.gain, 0.5))}."
+    )
+    marks: list[Mark] = [
+        *_model_lines(evaluation, "gain"),
+        DIAGONAL,
+        Line("Perfect", [0, positive_share(evaluation), 1], [0, 1, 1], theme.SECOND_REFERENCE),
+        *_operating_points(evaluation, "detection_prevalence", "recall"),
+    ]
+    found = axis("Share of positives found", percent=True)
+    return Chart("Cumulative gain", sentence(about(evaluation, model) + caption), FLAGGED, found, marks)
+
+
+def lift_chart(evaluation: Evaluation) -> Chart:
+    model, ranking = ranked_models(evaluation)[0]
+    caption = (
+        f"positives are {number(height_at(ranking.gain, 0.1) / 0.1, 2)} times as common in the "
+        "top-scoring tenth as in all rows."
+    )
+    lines = _model_lines(evaluation, "lift")
+    return _lift(sentence(about(evaluation, model) + caption), lines)
+
+
+def class_charts(model: Model) -> list[Chart]:
+    """The four charts with a curve for each class against the rest, and for their averages."""
+    gains = {label: view.ranking.gain for label, view in model.class_views.items() if view.ranking}
+    if not gains:
+        return []
+    fifth = {label: height_at(gain, 0.2) for label, gain in gains.items()}
+    lift = {label: height_at(gain, 0.1) / 0.1 for label, gain in gains.items()}
+    least, most = min(fifth, key=fifth.__getitem__), max(fifth, key=fifth.__getitem__)
+    flattest, steepest = min(lift, key=lift.__getitem__), max(lift, key=lift.__getitem__)
+    gain_caption = (
+        f"The fifth of the rows that scores highest for a class holds between {percent(fifth[least])} "
+        f"({named(least, 30)}) and {percent(fifth[most])} ({named(most, 30)}) of that class."
+    )
+    lift_caption = (
+        f"In its top-scoring tenth a class is between {number(lift[flattest], 2)} ({named(flattest, 30)}) "
+        f"and {number(lift[steepest], 2)} ({named(steepest, 30)}) times as common as in all rows. "
+        "A rare class has more room for lift."
+    )
+    roc_caption = _class_caption(model, "roc_auc", "AUC")
+    precision_caption = _class_caption(model, "average_precision", "Average precision")
+    precision_lines = _class_lines(model, "precision_recall")
+    found = axis("Share of the class found", percent=True)
+    return [
+        Chart("ROC curves by class", roc_caption, FPR, RECALL, [*_class_lines(model, "roc"), DIAGONAL]),
+        Chart("Precision–recall curves by class", precision_caption, RECALL, PRECISION, precision_lines),
+        Chart("Cumulative gain", gain_caption, FLAGGED, found, [*_class_lines(model, "gain"), DIAGONAL]),
+        _lift(lift_caption, _class_lines(model, "lift")),
+    ]
+
+
+def macro_charts(evaluation: Evaluation) -> list[Chart]:
+    """Several models of more than two classes, each as its macro-averaged curve."""
+
+    def caption(key: str, title: str) -> str:
+        models = [model for model, _ in ranked_models(evaluation)]
+        best = max(models, key=lambda model: value_of(model.metrics, key) or 0)
+        return f"{named(best.name, 40)} has the highest macro {title}: {with_interval(best.metrics, key)}."
+
+    roc = [*_model_lines(evaluation, "roc"), DIAGONAL]
+    precision = _model_lines(evaluation, "precision_recall")
+    precision_caption = caption("average_precision_macro", "average precision")
+    return [
+        Chart("Macro ROC curves", caption("roc_auc_macro", "AUC"), FPR, RECALL, roc),
+        Chart("Macro precision–recall curves", precision_caption, RECALL, PRECISION, precision),
+    ]
+
+
+def _lift(caption: str, lines: list[Line]) -> Chart:
+    height = axis_over("Lift", [0, 1, *(value for line in lines for value in line.y)])
+    return Chart("Lift", caption, FLAGGED, height, [*lines, Line("Chance", [0, 1], [1, 1], theme.REFERENCE)])
+
+
+def _line(label: str, rankings: Iterable[Ranking], kind: Kind, pen: theme.Pen) -> Line:
+    curves: list[Curve] = [getattr(ranking, kind) for ranking in rankings]
+    x = [value for curve in curves for value in (*curve.x, None)]
+    y = [value for curve in curves for value in (*curve.y, None)]
+    return Line(label, x[:-1], y[:-1], pen)
+
+
+def _model_lines(evaluation: Evaluation, kind: Kind) -> list[Line]:
+    return [
+        _line(model.name, [ranking], kind, theme.series_pen(evaluation.models.index(model)))
+        for model, ranking in ranked_models(evaluation)
+    ]
+
+
+def _operating_points(evaluation: Evaluation, x_key: str, y_key: str) -> list[Dots]:
+    several = len(evaluation.models) > 1
+    dots: list[Dots] = []
+    for index, model in enumerate(evaluation.models):
+        x, y = value_of(model.metrics, x_key), value_of(model.metrics, y_key)
+        if x is not None and y is not None:
+            # A model without scores has no line, so its dot has to carry its name.
+            label = ("" if model.view else model.name) if several else decision_name(model)
+            dots.append(Dots(label, [x], [y], theme.series_pen(index) if several else theme.INK))
+    return dots
+
+
+def _class_lines(model: Model, kind: Kind) -> list[Line]:
+    rankings = {label: view.ranking for label, view in model.class_views.items() if view.ranking}
+    coloured = [label for label in coloured_classes(model) if label in rankings]
+    others = [ranking for label, ranking in rankings.items() if label not in coloured]
+    lines = [_line("Other classes", others, kind, theme.BACKGROUND)] if others else []
+    lines += [_line(label, [rankings[label]], kind, theme.series_pen(i)) for i, label in enumerate(coloured)]
+    for way, ranking in model.averaged_rankings.items():
+        lines.append(_line(way.title(), [ranking], kind, theme.MACRO if way == "macro" else theme.MICRO))
+    return lines
+
+
+def _class_caption(model: Model, key: str, title: str) -> str:
+    weakest = weakest_classes(model, key)
+    averages = [
+        f"{number(value)} {way}"
+        for way in ("macro", "micro")
+        if (value := value_of(model.metrics, f"{key}_{way}")) is not None
+    ]
+    caption = f"{title} is {' and '.join(averages)}. " if averages else ""
+    if weakest:
+        lowest = with_interval(model.per_class[weakest[0]], key)
+        caption += f"Of the curves shown, {named(weakest[0], 30)} has the lowest: {lowest}."
+    return caption

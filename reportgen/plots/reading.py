@@ -1,0 +1,67 @@
+"""An evaluation in; the small facts that several figures and captions need out."""
+
+from bisect import bisect_left
+
+from reportgen.evaluation import Curve, Evaluation, Metrics, Model
+from reportgen.formatting import named, number, score
+
+MOST_COLOURED_CLASSES = 5
+
+
+def value_of(metrics: Metrics, key: str) -> float | None:
+    return metrics[key].value if key in metrics else None
+
+
+def with_interval(metrics: Metrics, key: str) -> str:
+    estimate = metrics.get(key)
+    if estimate is None or estimate.value is None:
+        return "undefined"
+    if estimate.low is None or estimate.high is None:
+        return number(estimate.value)
+    return f"{number(estimate.value)} ({number(estimate.low)} to {number(estimate.high)})"
+
+
+def height_at(curve: Curve, x: float) -> float:
+    """The height of a curve whose x ascends; beyond its ends, that of the nearer end."""
+    right = bisect_left(curve.x, x)
+    if right in (0, len(curve.x)):
+        return curve.y[0 if right == 0 else -1]
+    share = (x - curve.x[right - 1]) / (curve.x[right] - curve.x[right - 1])
+    return curve.y[right - 1] + share * (curve.y[right] - curve.y[right - 1])
+
+
+def positive_share(evaluation: Evaluation) -> float:
+    return evaluation.class_counts.get(evaluation.positive or "", 0) / sum(evaluation.class_counts.values())
+
+
+def score_name(model: Model) -> str:
+    if model.score_type == "raw":
+        return "Score"
+    edges = model.view.distribution.edges if model.view else [0, 1]
+    return "Logit" if model.score_type == "logit" and (edges[0], edges[-1]) != (0, 1) else "Probability"
+
+
+def decision_name(model: Model) -> str:
+    return "The model’s decisions" if model.threshold is None else f"Threshold {score(model.threshold)}"
+
+
+def about(evaluation: Evaluation, model: Model) -> str:
+    """The opening of a caption that speaks of one model among several."""
+    return f"For {named(model.name, 40)}: " if len(evaluation.models) > 1 else ""
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def weakest_classes(model: Model, key: str) -> list[str]:
+    """The classes that have figures and a value of this measure, lowest first."""
+    values = {label: value_of(model.per_class.get(label, {}), key) for label in model.class_views}
+    known = {label: value for label, value in values.items() if value is not None}
+    return sorted(known, key=known.__getitem__)
+
+
+def coloured_classes(model: Model) -> list[str]:
+    """More colours than this cannot be followed, so they go to the classes that rank worst."""
+    weakest = weakest_classes(model, "roc_auc")[:MOST_COLOURED_CLASSES]
+    return [label for label in model.class_views if label in weakest]

@@ -1,0 +1,47 @@
+"""A role in a figure in; its colour and stroke out.
+
+The colours are Okabe and Ito's, which colour-blind readers can tell apart. Neighbours differ in
+lightness and in dash too, so that they survive a grey printer.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Dash = Literal["solid", "dashed", "dotted"]
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dash: Dash = "solid"
+    width: float = 1.4
+
+
+INK = Pen("#1b2430")
+BLUE = Pen("#0072b2")
+ORANGE = Pen("#d55e00", "dashed")
+GREY = Pen("#7b8794", width=0.9)
+REFERENCE = Pen("#7b8794", "dashed", 0.7)
+SECOND_REFERENCE = Pen("#1b2430", "dotted", 0.8)
+BACKGROUND = Pen("#c3cad2", width=0.6)
+GRID = Pen("#e4e8ec", width=0.5)
+MACRO = Pen("#1b2430", width=1.7)
+MICRO = Pen("#1b2430", "dotted", 1.4)
+
+SERIES = (
+    BLUE,
+    ORANGE,
+    Pen("#009e73", "dotted", 1.6),
+    Pen("#e69f00"),
+    Pen("#cc79a7", "dashed"),
+    Pen("#56b4e9"),
+    Pen("#1b2430", "dashed"),
+)
+DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted")
+
+
+def series_pen(index: int) -> Pen:
+    """Once the colours run out they come round again with another dash."""
+    lap, place = divmod(index, len(SERIES))
+    pen = SERIES[place]
+    return Pen(pen.colour, DASHES[(DASHES.index(pen.dash) + lap) % len(DASHES)], pen.width)

@@ -1,0 +1,1 @@
+"""An evaluation in; HTML, PDF, Markdown and terminal text out."""

@@ -1,0 +1,77 @@
+"""What the templates are given: sections made of paragraphs, figures and tables, all as finished text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.plots.chart import Chart
+from reportgen.plots.matrices import Matrix
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A table cell. The note stands under the text, smaller."""
+
+    text: str
+    note: str = ""
+    tone: str = ""
+    """A CSS class: good, bad, muted, value, meaning or reason."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    share: float
+    """Of the table's width, in percent. Fixed widths spare WeasyPrint from measuring every cell twice."""
+    numeric: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first entry of each row is its heading."""
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Entry]]
+    note: str = ""
+    half: bool = False
+    """Half as wide as the page, to stand beside a figure."""
+
+    @property
+    def short(self) -> bool:
+        """Short enough to keep on one page without leaving a hole on the one before."""
+        return len(self.rows) <= 5
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    muted: bool = False
+
+
+Part = Heading | Paragraph | Chart | Matrix | Table
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    parts: Sequence[Part | None]
+    """A null is a figure or table that these data cannot support."""
+
+
+def columns(first: str, share: float, *numeric: str) -> list[Column]:
+    """A column of headings, then columns of numbers that share the rest of the width evenly."""
+    return [Column(first, share, False), *(Column(title, (100 - share) / len(numeric)) for title in numeric)]
+
+
+def entries(*texts: str) -> list[Entry]:
+    return [Entry(text) for text in texts]
+
+
+def missing(text: str) -> list[Part | None]:
+    return [Paragraph(text, muted=True)]

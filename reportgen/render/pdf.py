@@ -1,0 +1,98 @@
+"""A page's content and report.json in; a PDF/A-3 file that holds both out."""
+
+import contextlib
+import io
+import os
+import threading
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from urllib.parse import unquote
+
+from reportgen.errors import ReportgenError
+from reportgen.render.assets import Assets, media_type
+from reportgen.render.html import print_html
+from reportgen.render.page import Page
+from reportgen.render.sections.summary import PAGE_LINES
+
+# No such folder exists: the fetcher maps it to the template folder, whose real path stays out of the PDF.
+TEMPLATE_URL = "file:///reportgen-template/"
+SUMMARY_ROOMS = (PAGE_LINES, PAGE_LINES - 6, PAGE_LINES - 14, 1)
+NO_PANGO = (
+    "The PDF needs the Pango library, which was not found. Install it with "
+    "`sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Debian, Ubuntu), "
+    "`brew install pango` (macOS) or `conda install -c conda-forge pango`. --format html works without it."
+)
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def load_weasyprint() -> ModuleType:
+    try:
+        import weasyprint
+    except OSError as error:
+        raise ReportgenError(NO_PANGO) from error
+    module: ModuleType = weasyprint
+    return module
+
+
+def pdf_bytes(page: Page, report_json: bytes, template: Path | None) -> bytes:
+    weasyprint = load_weasyprint()
+    created = _created(page.evaluation.provenance.created)
+    attachment = weasyprint.Attachment(
+        file_obj=io.BytesIO(report_json),
+        name="report.json",
+        description="Every number in this report",
+        created=created,
+        modified=created,
+        relationship="Source",
+    )
+    options = {"pdf_variant": "pdf/a-3u", "attachments": [attachment]}
+    with _ONE_AT_A_TIME, _font_clock(created):
+        # The summary is cut by an estimate of its height. Where that fell short, it is set again with less.
+        for room in SUMMARY_ROOMS:
+            html = print_html(page, template, room)
+            source = weasyprint.HTML(
+                string=html, base_url=TEMPLATE_URL, url_fetcher=_fetcher(Assets(template))
+            )
+            document = source.render(**options)
+            if not any("summary-end" in later.anchors for later in document.pages[1:]):
+                break
+        return bytes(document.write_pdf(**options))
+
+
+def _fetcher(assets: Assets) -> Any:
+    urls = load_weasyprint().urls
+
+    class TemplateOnly(urls.URLFetcher):  # type: ignore[misc, name-defined]
+        def fetch(self, url: str, headers: object = None) -> Any:
+            if not url.startswith(TEMPLATE_URL):
+                return super().fetch(url, headers)
+            name = unquote(url.removeprefix(TEMPLATE_URL))
+            return urls.URLFetcherResponse(url, assets.read(name), {"Content-Type": media_type(name)})
+
+    return TemplateOnly(allowed_protocols={"data"}, allow_redirects=False)
+
+
+def _created(text: str) -> datetime:
+    try:
+        return datetime.strptime(text, "%Y-%m-%dT%H:%M:%SZ").replace(tzinfo=UTC)
+    except ValueError as error:
+        raise ReportgenError(
+            "The report’s date is damaged: it should read like 2027-01-31T09:30:00Z."
+        ) from error
+
+
+@contextlib.contextmanager
+def _font_clock(created: datetime) -> Iterator[None]:
+    """fontTools stamps the time into each font that it saves, and can be told another only this way."""
+    before = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = str(int(created.timestamp()))
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["SOURCE_DATE_EPOCH"]
+        else:
+            os.environ["SOURCE_DATE_EPOCH"] = before

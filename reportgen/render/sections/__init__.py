@@ -1,0 +1,1 @@
+"""An evaluation in; the content of each section of the report out, a module a section."""

@@ -1,0 +1,34 @@
+"""An evaluation in; the section that lists every requirement and every rule, whatever its outcome, out."""
+
+from reportgen.evaluation import Evaluation
+from reportgen.render.parts import Column, Entry, Part, Section, Table, entries
+from reportgen.render.sections.summary import finding_title, requirement_value
+
+STATUSES = {
+    "raised": ("Raised", "bad"),
+    "passed": ("Passed", "good"),
+    "not_applicable": ("Not applicable", "muted"),
+}
+
+
+def checks_section(evaluation: Evaluation) -> Section:
+    parts: list[Part | None] = []
+    if evaluation.requirements:
+        heads = [Column("Requirement", 34, False), Column("Model", 28, False), Column("Value", 24)]
+        rows = [
+            [
+                *entries(each.text, each.model, requirement_value(each)),
+                Entry("Met", tone="good") if each.passed else Entry("Not met", tone="bad"),
+            ]
+            for each in evaluation.requirements
+        ]
+        parts.append(Table("Requirements", [*heads, Column("Outcome", 14, False)], rows))
+    rows = []
+    for finding in evaluation.findings:
+        status, tone = STATUSES[finding.status]
+        rows.append(
+            [Entry(finding_title(finding)), Entry(status, tone=tone), Entry(finding.text, tone="meaning")]
+        )
+    heads = [Column("Rule", 24, False), Column("Outcome", 14, False), Column("What was seen", 62, False)]
+    parts.append(Table("Rules applied to every report", heads, rows))
+    return Section("checks", "Checks", parts)

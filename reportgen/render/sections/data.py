@@ -1,0 +1,56 @@
+"""An evaluation in; the section on the rows, the classes and the scores out."""
+
+from reportgen.evaluation import Evaluation
+from reportgen.formatting import amount, counted, percent
+from reportgen.plots.distributions import class_distribution_charts, confidence_chart, distribution_chart
+from reportgen.plots.forests import MOST_BARS, balance_chart
+from reportgen.render.measures import subject
+from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries
+from reportgen.render.text import clipped
+
+
+def data_section(evaluation: Evaluation) -> Section:
+    parts: list[Part | None] = [Paragraph(" ".join(clipped(line, 600) for line in evaluation.reading))]
+    parts.append(_rows_table(evaluation))
+    scored = [model for model in evaluation.models if model.view]
+    parts += [
+        distribution_chart(evaluation, model, model.view.distribution) for model in scored if model.view
+    ]
+    if len(scored) != 1:
+        parts.insert(2, balance_chart(evaluation))
+    for model in [model for model in evaluation.models if model.class_views][:1]:
+        parts.append(subject(evaluation, model, "The score distributions are"))
+        charts = class_distribution_charts(model)
+        # Three classes and the confidence fill two rows of figures.
+        parts += [confidence_chart(model.top_label), *charts[:3]] if model.top_label else charts
+    for model in evaluation.models:
+        if binning := model.binning:
+            text = (
+                f"The scores of {clipped(model.name, 60)} were counted in {amount(binning.bins)} bins "
+                f"({binning.method}), which moves ROC AUC by at most {binning.auc_error_bound:.2g}."
+            )
+            parts.append(Paragraph(text))
+    return Section("data", "Data", parts)
+
+
+def _rows_table(evaluation: Evaluation) -> Table:
+    rows, settings = evaluation.rows, evaluation.provenance.settings
+    lines = [entries("Read", amount(rows.read), "")]
+    for cause, count in rows.left_out.items():
+        lines.append(entries(f"Left out: {cause}", amount(count), percent(count / rows.read)))
+    lines.append(entries("Used", amount(rows.used), percent(rows.used / rows.read)))
+    if settings.weight or settings.count:
+        lines.append(entries(f"Sum of {'weights' if settings.weight else 'counts'}", amount(rows.total), ""))
+    if settings.weight:
+        lines.append(entries("Effective sample size", amount(rows.effective), ""))
+    total = sum(evaluation.class_counts.values())
+    if len(evaluation.classes) <= MOST_BARS // 2:
+        for label, size in evaluation.class_counts.items():
+            name = f"Truly {clipped(label, 60)}{' (positive)' if label == evaluation.positive else ''}"
+            lines.append(entries(name, amount(size), percent(size / total)))
+    notes = []
+    if rows.unmatched_labels:
+        notes.append(f"{counted(rows.unmatched_labels, 'row')} of the labels file had no prediction.")
+    if rows.repeated_ids is not None:
+        notes.append(f"Rows that repeat an earlier id: {amount(rows.repeated_ids)}.")
+    return Table("Rows", columns("Rows", 52, "Number", "Share"), lines, " ".join(notes), half=True)

@@ -1,0 +1,137 @@
+"""An evaluation in; the section on the predicted classes out: confusion matrices and their measures."""
+
+from collections.abc import Sequence
+
+from reportgen.evaluation import Evaluation, Model
+from reportgen.formatting import amount, named, percent, score
+from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS, AVERAGED_RANKINGS, WAYS_TO_AVERAGE
+from reportgen.plots.matrices import MOST_CLASSES, commonest_errors, confusion_matrix, shown_classes
+from reportgen.render.measures import (
+    family,
+    footnote,
+    measure_tables,
+    metrics_by_model,
+    of_model,
+    stacked,
+    title_of,
+)
+from reportgen.render.parts import Column, Entry, Paragraph, Part, Section, Table, columns, entries, missing
+from reportgen.render.text import clipped
+
+PER_CLASS_KEYS = ("recall", "precision", "specificity", "f1", "roc_auc", "average_precision")
+
+
+def decisions_section(evaluation: Evaluation) -> Section:
+    deciding = [model for model in evaluation.models if model.confusion]
+    if not deciding:
+        text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
+        return Section("decisions", "Decisions", missing(text))
+    parts: list[Part | None] = [Paragraph(" ".join(_rule(evaluation, model) for model in deciding))]
+    for model in deciding:
+        parts.append(confusion_matrix(evaluation, model))
+        if evaluation.task == "multiclass":
+            parts.append(_errors_table(evaluation, model))
+        elif len(deciding) == 1:
+            parts.append(_outcomes_table(evaluation, model))
+    by_model = metrics_by_model(evaluation)
+    overall = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
+    parts += measure_tables("Measures of all decisions", by_model, overall)
+    positive = named(evaluation.positive or "", 40)
+    parts += measure_tables(
+        f"Measures with {positive} as positive", by_model, family("Decisions about one class")
+    )
+    for model in deciding:
+        if model.per_class and evaluation.task == "multiclass":
+            parts += [_class_table(evaluation, model), _averages_table(evaluation, model)]
+            parts.append(Paragraph(model.averages_text) if model.averages_text else None)
+    return Section("decisions", "Decisions", parts)
+
+
+def _rule(evaluation: Evaluation, model: Model) -> str:
+    who = named(model.name, 40) if len(evaluation.models) > 1 else "The model"
+    if model.threshold is not None:
+        positive = named(evaluation.positive or "", 40)
+        return f"{who} predicts {positive} when its score is {score(model.threshold)} or more."
+    if model.decided_by == "top_score":
+        return f"{who} predicts the class with the highest score."
+    rule = f"{who} is judged on the classes in its prediction column."
+    if model.disagreement:
+        rule += f" Its scores would decide otherwise on {percent(model.disagreement)} of the rows."
+    return rule
+
+
+def _outcomes_table(evaluation: Evaluation, model: Model) -> Table:
+    counts = {
+        (c.predicted == evaluation.positive, c.truth == evaluation.positive): c.count for c in model.confusion
+    }
+    total = sum(counts.values())
+    names = {
+        (True, True): "Found (true positives, TP)",
+        (False, True): "Missed (false negatives, FN)",
+        (True, False): "False alarms (false positives, FP)",
+        (False, False): "Cleared (true negatives, TN)",
+    }
+    rows = [
+        entries(name, amount(counts.get(cell, 0)), percent(counts.get(cell, 0) / total))
+        for cell, name in names.items()
+    ]
+    return Table("The four outcomes", columns("Outcome", 58, "Rows", "Of all"), rows, half=True)
+
+
+def _errors_table(evaluation: Evaluation, model: Model) -> Table | None:
+    classes = len(evaluation.classes)
+    errors = commonest_errors(model)[: 15 if classes > MOST_CLASSES else 6]
+    rows = [
+        entries(
+            clipped(cell.truth, 60),
+            clipped(cell.predicted, 60),
+            amount(cell.count),
+            percent(cell.count / evaluation.class_counts[cell.truth]),
+        )
+        for cell in errors
+    ]
+    heads = [
+        Column("Truth", 30, False),
+        Column("Taken for", 30, False),
+        Column("Rows", 20),
+        Column("Of the class", 20),
+    ]
+    title = of_model("Most confused pairs", evaluation, model)
+    return Table(title, heads, rows, half=classes <= 5) if rows else None
+
+
+def _class_table(evaluation: Evaluation, model: Model) -> Table:
+    shown = {
+        label: model.per_class[label]
+        for label in shown_classes(evaluation, model)
+        if label in model.per_class
+    }
+    keys = [key for key in PER_CLASS_KEYS if any(key in metrics for metrics in shown.values())]
+    rows = [
+        [
+            Entry(clipped(label, 120), f"{amount(evaluation.class_counts.get(label, 0))} rows"),
+            *(stacked(key, metrics.get(key), reason=False) for key in keys),
+        ]
+        for label, metrics in shown.items()
+    ]
+    note = "Each class against the rest, with 95% intervals. "
+    if len(shown) < len(model.per_class):
+        note += f"These are the {len(shown)} weakest; report.json has all {len(model.per_class):,} classes. "
+    heads = columns("Class", 21, *map(title_of, keys))
+    return Table(of_model("Measures by class", evaluation, model), heads, rows, note + footnote(shown, keys))
+
+
+def _averages_table(evaluation: Evaluation, model: Model) -> Table:
+    bases = [base for base in AVERAGED_DECISIONS + AVERAGED_RANKINGS if f"{base.key}_macro" in model.metrics]
+    rows: list[Sequence[Entry]] = [
+        [
+            Entry(base.title, base.meaning),
+            *(stacked(base.key, model.metrics.get(f"{base.key}_{way}")) for way in WAYS_TO_AVERAGE),
+        ]
+        for base in bases
+    ]
+    keys = [f"{base.key}_{way}" for base in bases for way in WAYS_TO_AVERAGE]
+    note = " ".join(f"{way.title()}: {words}." for way, (_, words) in WAYS_TO_AVERAGE.items())
+    note += " " + footnote({model.name: model.metrics}, keys, undefined=False)
+    heads = columns("Measure", 52, *(way.title() for way in WAYS_TO_AVERAGE))
+    return Table(of_model("Averages over classes", evaluation, model), heads, rows, note)

@@ -1,0 +1,70 @@
+"""An evaluation in; the section on whether the probabilities can be believed out."""
+
+from reportgen.evaluation import Evaluation, Model, Reliability
+from reportgen.formatting import amount, named, number, percent, score
+from reportgen.plots.distributions import probability_histogram
+from reportgen.plots.matrices import mean_probability_matrix
+from reportgen.plots.reading import value_of
+from reportgen.plots.reliability import class_reliability_chart, reliability_chart, reliability_of
+from reportgen.render.measures import family, measure_tables, metrics_by_model, of_model, subject
+from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries, missing
+
+
+def probabilities_section(evaluation: Evaluation) -> Section:
+    calibrated = [(model, found) for model in evaluation.models if (found := reliability_of(model))]
+    if not calibrated:
+        text = (
+            "Calibration needs probabilities or logits. Give them with --score, and --score-type if need be."
+        )
+        return Section("probabilities", "Probabilities", missing(text))
+    model, reliability = calibrated[0]
+    keys = family("Probabilities")
+    parts: list[Part | None] = [
+        subject(evaluation, model, "Bands, bins and figures by class are"),
+        reliability_chart(evaluation, model, reliability),
+        class_reliability_chart(model) or probability_histogram(reliability),
+        *measure_tables("Measures of the probabilities", metrics_by_model(evaluation), keys),
+        *(_recalibration(evaluation, each) for each, _ in calibrated),
+        _band_table(evaluation, model, reliability),
+    ]
+    top_label = {each.name: each.top_label_metrics for each, _ in calibrated}
+    top_keys = ("calibration_slope", "calibration_intercept", "observed_expected_ratio", "spiegelhalter_z")
+    parts += measure_tables("The top probability against being right", top_label, top_keys)
+    if model.class_means:
+        parts.append(mean_probability_matrix(evaluation, model.class_means))
+    return Section("probabilities", "Probabilities", parts)
+
+
+def _recalibration(evaluation: Evaluation, model: Model) -> Paragraph | None:
+    fit = model.recalibration
+    log_loss, brier = value_of(model.metrics, "log_loss"), value_of(model.metrics, "brier")
+    if fit is None or log_loss is None or brier is None:
+        return None
+    if fit.temperature is not None:
+        how = f"dividing the logits by a temperature of {number(fit.temperature)}"
+    elif fit.slope is not None and fit.intercept is not None:
+        sign = "−" if fit.slope < 0 else "+"
+        how = f"Platt scaling, sigmoid({number(fit.intercept)} {sign} {number(abs(fit.slope))} × logit),"
+    else:
+        return None
+    whom = f" {named(model.name, 40)}" if len(evaluation.models) > 1 else ""
+    return Paragraph(
+        f"Recalibrating{whom} by {how} would take the log loss from {number(log_loss)} to "
+        f"{number(fit.log_loss)} and the Brier score from {number(brier)} to {number(fit.brier)}. "
+        "The correction was fitted on these same rows, so the gain is optimistic: confirm it on other data."
+    )
+
+
+def _band_table(evaluation: Evaluation, model: Model, reliability: Reliability) -> Table:
+    rows = []
+    for band in reliability.bands:
+        seen = band.observed
+        rate = f"undefined: {seen.reason}" if seen.value is None else percent(seen.value)
+        bounds = (
+            "" if seen.low is None or seen.high is None else f"{percent(seen.low)} to {percent(seen.high)}"
+        )
+        span = f"{score(band.lower)} to {score(band.upper)}"
+        rows.append(entries(span, amount(band.rows), percent(band.mean_score), rate, bounds))
+    observed = "Truly positive" if evaluation.task == "binary" else "Predicted rightly"
+    heads = columns("Probability", 20, "Rows", "Mean probability", observed, "95% interval")
+    return Table(of_model("Score bands", evaluation, model), heads, rows)

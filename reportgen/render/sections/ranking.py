@@ -1,0 +1,52 @@
+"""An evaluation in; the section on how the scores order the rows out."""
+
+from reportgen.evaluation import Evaluation, Model, Ranking
+from reportgen.formatting import amount, number, percent, score
+from reportgen.plots import ranking as charts
+from reportgen.render.measures import family, measure_tables, metrics_by_model, of_model, subject
+from reportgen.render.parts import Part, Section, Table, columns, entries, missing
+
+MULTICLASS_KEYS = ("roc_auc_macro", "roc_auc_hand_till", "average_precision_macro")
+
+
+def ranking_section(evaluation: Evaluation) -> Section:
+    parts: list[Part | None] = []
+    by_model = metrics_by_model(evaluation)
+    if evaluation.task == "multiclass":
+        for model in [model for model in evaluation.models if model.class_views][:1]:
+            parts += [subject(evaluation, model, "The curves by class are"), *charts.class_charts(model)]
+        parts += measure_tables("Measures of ranking", by_model, MULTICLASS_KEYS)
+    elif ranked := charts.ranked_models(evaluation):
+        makers = (charts.roc_chart, charts.precision_recall_chart, charts.gain_chart, charts.lift_chart)
+        parts += [make(evaluation) for make in makers]
+        parts += measure_tables("Measures of ranking", by_model, family("Ranking"))
+        parts.append(_decile_table(evaluation, *ranked[0]))
+    elif tables := measure_tables("Measures of ranking", by_model, family("Ranking")):
+        parts += [*missing("The curves need rows of both classes, and only one class occurs."), *tables]
+    if not any(parts):
+        needed = "each row" if evaluation.task == "binary" else "each class of each row"
+        parts = missing(
+            f"ROC, precision–recall, gain and lift need a score for {needed}. Give it with --score."
+        )
+    return Section("ranking", "Ranking", parts)
+
+
+def _decile_table(evaluation: Evaluation, model: Model, ranking: Ranking) -> Table | None:
+    rows = [
+        entries(
+            str(place),
+            score(decile.lowest_score),
+            amount(decile.rows),
+            amount(decile.positives),
+            percent(decile.rate),
+            number(decile.lift, 2),
+            number(decile.cumulative_lift, 2),
+            percent(decile.gain),
+        )
+        for place, decile in enumerate(ranking.deciles, 1)
+    ]
+    heads = columns(
+        "Tenth", 8, "Lowest score", "Rows", "Positives", "Rate", "Lift", "Lift so far", "Found so far"
+    )
+    note = "From the highest scores down. Rows tied at a boundary are shared between tenths pro rata."
+    return Table(of_model("Lift by decile", evaluation, model), heads, rows, note) if rows else None

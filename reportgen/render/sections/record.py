@@ -1,0 +1,93 @@
+"""An evaluation in; the glossary, the methods of its intervals and its provenance out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from reportgen.evaluation import Estimate, Evaluation
+from reportgen.formatting import amount, counted
+from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.catalogue.multiclass import AVERAGES
+from reportgen.metrics.measure import Measure
+from reportgen.plots.reliability import reliability_of
+from reportgen.render.measures import title_of
+from reportgen.render.parts import Column, Entry, Table
+from reportgen.render.text import clipped
+from reportgen.settings import flag
+
+HASHED = {"bytes": "the file", "content": "the values used", "counts": "the engine’s counts"}
+MOST_INPUTS = 20
+LONGEST_SETTING = 600
+
+
+@dataclass(frozen=True)
+class Record:
+    methods: Table
+    glossary: list[Measure]
+    provenance: list[tuple[str, str]]
+
+
+def record(evaluation: Evaluation) -> Record:
+    methods: dict[str, dict[str, None]] = {}
+    keys = set()
+    for key, estimate in _estimates(evaluation):
+        keys.add(key)
+        if estimate.method:
+            methods.setdefault(estimate.method, {})[title_of(key)] = None
+    for each in evaluation.comparisons:
+        if each.method:
+            methods.setdefault(each.method, {})[f"Difference in {title_of(each.metric)}"] = None
+    rows = [[Entry(method), Entry("; ".join(titles), tone="meaning")] for method, titles in methods.items()]
+    heads = [Column("Method", 28, False), Column("Used in this report for", 72, False)]
+    # The averages are explained once, among the conventions, instead of three times for each measure.
+    keys -= {measure.key for measure in AVERAGES}
+    glossary = [measure for key, measure in CATALOGUE.items() if key in keys]
+    return Record(Table("", heads, rows), glossary, _provenance(evaluation))
+
+
+def _estimates(evaluation: Evaluation) -> Iterator[tuple[str, Estimate]]:
+    for model in evaluation.models:
+        for metrics in (model.metrics, model.top_label_metrics, *model.per_class.values()):
+            yield from metrics.items()
+        for each in model.slices:
+            yield from each.metrics.items()
+        if reliability := reliability_of(model):
+            yield from (("Rates in score bands", band.observed) for band in reliability.bands)
+
+
+def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
+    provenance, rows = evaluation.provenance, evaluation.rows
+    facts = [("Made", provenance.created), ("Fingerprint", provenance.fingerprint)]
+    for each in provenance.inputs[:MOST_INPUTS]:
+        size = "" if each.size is None else f", {counted(each.size, 'byte')}"
+        facts.append(
+            (each.role.capitalize(), f"{each.name}{size}\nSHA-256 of {HASHED[each.hashed]}: {each.sha256}")
+        )
+    if rest := provenance.inputs[MOST_INPUTS:]:
+        facts.append(("More inputs", f"{len(rest):,}, listed in report.json"))
+    left_out = "".join(f"; {amount(count)} left out ({cause})" for cause, count in rows.left_out.items())
+    facts.append(("Rows", f"{amount(rows.read)} read; {amount(rows.used)} used{left_out}"))
+    settings = msgspec.structs.asdict(provenance.settings)
+    del settings["meta"]
+    stated = [
+        f"{flag(name)} {_setting(value)}"
+        for name, value in settings.items()
+        if value is not None and value is not False and value not in ((), {})
+    ]
+    facts.append(("Settings", " · ".join(stated)))
+    facts += provenance.settings.meta.items()
+    command = provenance.command or "The data were in memory, so no command repeats this run."
+    facts.append(("To repeat", command if len(command) < 2000 else "The command is in report.json."))
+    facts.append(
+        ("Versions", ", ".join(f"{name} {version}" for name, version in provenance.versions.items()))
+    )
+    return facts
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, dict):
+        value = ",".join(f"{key}={item}" for key, item in value.items())
+    elif isinstance(value, tuple):
+        value = ", ".join(value)
+    return "" if value is True else clipped(str(value), LONGEST_SETTING)

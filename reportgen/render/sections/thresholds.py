@@ -1,0 +1,122 @@
+"""An evaluation in; the section on thresholds, costs, prevalence and the equivocal zone out."""
+
+from reportgen.evaluation import Evaluation, Model
+from reportgen.formatting import amount, named, number, score, series
+from reportgen.plots import thresholds as charts
+from reportgen.plots.reading import value_of
+from reportgen.render.measures import (
+    family,
+    measure_tables,
+    metrics_by_model,
+    of_model,
+    shown,
+    subject,
+    title_of,
+)
+from reportgen.render.parts import Column, Part, Section, Table, columns, entries, missing
+from reportgen.render.text import clipped
+
+BEST_BY = {"youden_j": "Best Youden’s J", "f1": "Best F1", "expected_cost": "Lowest cost"}
+MOST_PRICES, MOST_POLICIES = 8, 4
+
+
+def thresholds_section(evaluation: Evaluation) -> Section:
+    model = next((model for model in evaluation.models if model.threshold_table), evaluation.models[0])
+    figures = [
+        charts.measures_chart(model),
+        charts.cost_chart(model),
+        charts.cost_curve_chart(model),
+        charts.decision_chart(model),
+        charts.prevalence_chart(evaluation, model),
+        charts.equivocal_chart(model),
+    ]
+    parts: list[Part | None] = [
+        subject(evaluation, model, "The figures are") if any(figures) else None,
+        *figures,
+    ]
+    parts += [_policy_table(evaluation), _price_table(evaluation)]
+    parts += [_best_table(evaluation, each) for each in evaluation.models]
+    requested = family("Prevalence, costs and equivocal zone")
+    parts += measure_tables("Under the stated conditions", metrics_by_model(evaluation), requested)
+    parts.append(_what_else(evaluation, model))
+    return Section("thresholds", "Thresholds and costs", parts)
+
+
+def _what_else(evaluation: Evaluation, model: Model) -> Part | None:
+    settings, binary = evaluation.provenance.settings, evaluation.task == "binary"
+    offers = {
+        "--score to see other thresholds": binary and not model.threshold_table,
+        f"{'--cost' if binary else '--costs'} to price the errors": not evaluation.costs,
+        "--prevalence for a population with another share of positives": binary and not settings.prevalence,
+        "--equivocal to leave doubtful rows undecided": bool(model.equivocal_curve)
+        and settings.equivocal is None,
+    }
+    open_offers = [offer for offer, is_open in offers.items() if is_open]
+    return missing(f"Give {series(open_offers)}.")[0] if open_offers else None
+
+
+def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
+    if not model.best_thresholds:
+        return None
+    keys = ["recall", "precision", "f1", *(["total_cost"] if evaluation.costs else [])]
+    rows = []
+    if model.confusion:
+        positive = evaluation.positive
+        cells = {(cell.predicted == positive, cell.truth == positive): cell.count for cell in model.confusion}
+        counts = [
+            cells.get((flagged, truly), 0) for flagged in (True, False) for truly in (flagged, not flagged)
+        ]
+        tp, fp, tn, fn = counts
+        cut = "column" if model.threshold is None else score(model.threshold)
+        values = [shown(key, value_of(model.metrics, key)) for key in keys]
+        rows.append(entries("As evaluated", cut, *map(amount, (tp, fp, fn, tn)), *values))
+    for best in model.best_thresholds:
+        cut = "flag none" if best.threshold is None else score(best.threshold)
+        values = [shown(key, best.measures.get(key)) for key in keys]
+        rows.append(
+            entries(BEST_BY[best.measure], cut, *map(amount, (best.tp, best.fp, best.fn, best.tn)), *values)
+        )
+    heads = columns("Choice", 15, "Threshold", "TP", "FP", "FN", "TN", *map(title_of, keys))
+    note = "The best thresholds were chosen on these same rows, so they will do a little worse on new data."
+    if any(entry.text == "undefined" for row in rows for entry in row):
+        note += " A measure is undefined where there is no flagged row, or no positive row, to divide by."
+    return Table(of_model("Thresholds to consider", evaluation, model), heads, rows, note)
+
+
+def _policy_table(evaluation: Evaluation) -> Table | None:
+    if evaluation.costs is None:
+        return None
+    rows = [
+        entries(
+            clipped(model.name, 50) if len(evaluation.models) > 1 else "The model",
+            *(shown(key, value_of(model.metrics, key)) for key in ("total_cost", "expected_cost")),
+        )
+        for model in evaluation.models
+        if "total_cost" in model.metrics
+    ]
+    policies = evaluation.costs.policies
+    for policy in policies[:MOST_POLICIES]:
+        rows.append(
+            entries(
+                f"Always {named(policy.always, 40)}", amount(policy.total_cost), number(policy.expected_cost)
+            )
+        )
+    note = "Below 0 is a gain." + (
+        " Only the cheapest fixed answers are listed." if policies[MOST_POLICIES:] else ""
+    )
+    return Table(
+        "Cost against having no model", columns("Policy", 48, "Total cost", "Per row"), rows, note, half=True
+    )
+
+
+def _price_table(evaluation: Evaluation) -> Table | None:
+    if evaluation.costs is None:
+        return None
+    prices = sorted(evaluation.costs.prices, key=lambda price: -abs(price.cost))
+    rows = [
+        entries(clipped(price.predicted, 40), clipped(price.truth, 40), amount(price.cost))
+        for price in prices[:MOST_PRICES]
+    ]
+    note = f"The largest of {len(prices):,} prices; report.json has all." if prices[MOST_PRICES:] else ""
+    heads = [Column("Predicted", 38, False), Column("Truth", 38, False), Column("Cost", 24)]
+    return Table("Stated costs", heads, rows, note, half=True)
