@@ -223,6 +223,7 @@ class Model(Record, frozen=True):
     disagreement: float | None = None
     """The share of rows on which the prediction column differs from what the scores would decide."""
     distinct_scores: int | None = None
+    """Null when there are more than a thousand."""
     recalibration: Recalibration | None = None
     equivocal_curve: Curve | None = None
     """Accuracy against the share of rows decided, as the equivocal zone widens."""
@@ -349,6 +350,8 @@ class Evaluation(Record, frozen=True):
     positive: str | None
     rows: Rows
     class_counts: dict[str, Amount]
+    class_effective: dict[str, float]
+    """The effective number of rows in each true class."""
     reading: list[str]
     """What was taken as truth, score, prediction and positive class, a sentence each."""
     models: list[Model]

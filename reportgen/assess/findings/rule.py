@@ -1,0 +1,65 @@
+"""What a rule answers, and the readings of a model that several rules share."""
+
+from typing import NamedTuple
+
+from reportgen.evaluation import Estimate, Evaluation, Model, Status
+from reportgen.formatting import number
+
+ALPHA = 0.05
+RARE_SHARE = 0.2
+LOW_RECALL = 0.3
+
+
+class Outcome(NamedTuple):
+    status: Status
+    text: str
+    serious: bool = False
+
+
+def raised(text: str, *, serious: bool = False) -> Outcome:
+    return Outcome("raised", text, serious)
+
+
+def passed(text: str) -> Outcome:
+    return Outcome("passed", text)
+
+
+def not_applicable(text: str) -> Outcome:
+    return Outcome("not_applicable", text)
+
+
+def value_of(model: Model, key: str) -> float | None:
+    return model.metrics[key].value if key in model.metrics else None
+
+
+def auc_of(model: Model) -> Estimate | None:
+    """ROC AUC, or its macro average, if it is defined."""
+    auc = model.metrics.get("roc_auc") or model.metrics.get("roc_auc_macro")
+    return None if auc is None or auc.value is None else auc
+
+
+def ranks_well(model: Model) -> bool:
+    auc = auc_of(model)
+    return auc is not None and (auc.low or 0) > 0.5 and (auc.value or 0) >= 0.55
+
+
+def with_interval(estimate: Estimate) -> str:
+    assert estimate.value is not None
+    if estimate.low is None or estimate.high is None:
+        return number(estimate.value)
+    return f"{number(estimate.value)} ({number(estimate.low)} to {number(estimate.high)})"
+
+
+def threshold_misses_rare_event(evaluation: Evaluation, model: Model) -> bool:
+    """The scores rank well, but positives are so rare that few ever reach even odds."""
+    recall, prevalence = value_of(model, "recall"), value_of(model, "prevalence")
+    even_odds = 0 if model.score_type == "logit" else 0.5
+    return (
+        evaluation.task == "binary"
+        and model.score_type != "raw"
+        and (model.threshold == even_odds or model.disagreement == 0)
+        and recall is not None
+        and recall < LOW_RECALL
+        and (prevalence or 0) < RARE_SHARE
+        and ranks_well(model)
+    )

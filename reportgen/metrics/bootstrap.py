@@ -1,0 +1,61 @@
+"""Intervals from seeded redraws of the confusion matrix's cells, at a cost that the rows do not affect."""
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.metrics.confusion import Confusion
+from reportgen.metrics.intervals import TAIL
+from reportgen.metrics.measure import Quadrants
+
+METHOD = "bootstrap of the confusion cells"
+DRAWS = 1000
+SEED = 11
+# An empty cell is drawn as half a row, or a model with no errors would seem certain to make none.
+EMPTY_CELL_ROWS = 0.5
+
+
+def _redraw(amounts: Floats, squares: Floats, empty_rows: Floats | float) -> Floats:
+    """Draws, along a new first axis, of the cells along the last axis."""
+    filled = (amounts > 0) & (squares > 0)
+    typical = squares.sum(axis=-1, keepdims=True) / amounts.sum(axis=-1, keepdims=True)
+    unit = np.where(filled, squares / np.where(filled, amounts, 1), typical)
+    rows = np.maximum(np.rint((amounts / unit).sum(axis=-1)), 1).astype(np.int64)
+    # Rounded, so that rescaling the weights cannot change a draw.
+    expected = np.where(filled, amounts / unit, empty_rows).astype(np.float32).astype(np.float64)
+    shares = expected / expected.sum(axis=-1, keepdims=True)
+    drawn = np.random.default_rng(SEED).multinomial(rows, shares, size=(DRAWS, *rows.shape))
+    return drawn * unit
+
+
+def redrawn_quadrants(counts: Quadrants, squares: Quadrants) -> Quadrants:
+    """Each class's own two-by-two table, drawn anew. A class with no true rows gets none."""
+    positives, negatives = counts.tp + counts.fn > 0, counts.fp + counts.tn > 0
+    possible = np.stack([positives, negatives, positives, negatives], axis=-1)
+    drawn = _redraw(np.stack(counts, axis=-1), np.stack(squares, axis=-1), EMPTY_CELL_ROWS * possible)
+    return Quadrants(*np.moveaxis(drawn, -1, 0))
+
+
+def redrawn(confusion: Confusion) -> Confusion:
+    """The whole matrix, drawn anew. The rows lent to empty cells are shared among the classes."""
+    size = confusion.classes
+    present = np.unique(confusion.truth)
+    filled = confusion.predicted * size + confusion.truth
+    # Each class that occurs can be predicted rightly, and can be taken for its neighbour.
+    needed = np.concatenate([present * size + present, (present + 1) % size * size + present])
+    has_errors = np.isin(present, confusion.truth[~confusion.is_right])
+    empty = np.setdiff1d(needed[np.concatenate([np.ones_like(has_errors), ~has_errors])], filled)
+    cells = np.concatenate([filled, empty])
+    amounts, squares = (np.pad(part, (0, len(empty))) for part in (confusion.amounts, confusion.squares))
+    drawn = _redraw(amounts, squares, EMPTY_CELL_ROWS * 2 / size)
+    return Confusion(size, cells // size, cells % size, drawn, squares)
+
+
+def percentiles(draws: Floats) -> tuple[Floats, Floats, Floats]:
+    """The lower bound, median and upper bound along the first axis, without the undefined draws."""
+    ordered = np.sort(draws, axis=0)
+    last = np.maximum((~np.isnan(draws)).sum(axis=0) - 1, 0)
+    low, median, high = (
+        np.take_along_axis(ordered, np.asarray(np.rint(last * share), dtype=np.intp)[None], axis=0)[0]
+        for share in (TAIL, 0.5, 1 - TAIL)
+    )
+    return low, median, high

@@ -1,0 +1,176 @@
+"""Values and their spread in, 95% `Estimate`s out."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from reportgen.arrays import Floats, Integers
+from reportgen.evaluation import Estimate
+from reportgen.metrics.measure import ratio
+from reportgen.metrics.numerics import sigmoid
+from reportgen.metrics.weights import Weights
+
+TAIL = 0.025
+Z = 1.959963984540054
+EXACT = "Clopper–Pearson"
+
+
+def undefined(reason: str) -> Estimate:
+    return Estimate(value=None, reason=reason)
+
+
+def point(value: float, *, method: str | None = None, reason: str | None = None) -> Estimate:
+    return Estimate(value=float(value), method=method, reason=reason)
+
+
+def between(
+    value: float, low: float, high: float, method: str, *, se: float | None = None, reason: str | None = None
+) -> Estimate:
+    """An interval always holds its value. A bound that is infinite or unknown is null."""
+    return Estimate(
+        value=float(value),
+        low=float(min(low, value)) if math.isfinite(low) else None,
+        high=float(max(high, value)) if math.isfinite(high) else None,
+        se=None if se is None else float(se),
+        method=method,
+        reason=reason,
+    )
+
+
+def normal(
+    value: float,
+    se: float,
+    method: str,
+    *,
+    within: tuple[float, float] = (-math.inf, math.inf),
+    rows: float = math.inf,
+) -> Estimate:
+    """With `rows`, Student's t takes the place of the normal quantile."""
+    if rows < 1.5:
+        return point(value)
+    reach = se * (Z if math.isinf(rows) else float(special.stdtrit(rows - 1, 1 - TAIL)))
+    return between(value, max(value - reach, within[0]), min(value + reach, within[1]), method, se=se)
+
+
+def rescaled(estimate: Estimate, scale: float, shift: float = 0) -> Estimate:
+    """The estimate of scale × value + shift, for a positive scale."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
+        return estimate if estimate.value is None else point(scale * estimate.value + shift)
+    value, low, high = (scale * each + shift for each in (estimate.value, estimate.low, estimate.high))
+    se = None if estimate.se is None else scale * estimate.se
+    return between(value, low, high, estimate.method or "", se=se)
+
+
+def on_logit_scale(value: float, se: float, method: str, *, rows: float) -> Estimate:
+    """For a value from 0 to 1. Where the data show no spread, it is bounded as a share of `rows`."""
+    value = min(max(value, 0.0), 1.0)
+    if not (1e-12 < value < 1 - 1e-12 and se > 1e-12):
+        low, high = exact_bounds(np.array([value]), np.array([rows]))
+        return between(value, low[0], high[0], f"{EXACT} on the smaller class", se=se)
+    reach = Z * se / (value * (1 - value))
+    low, high = sigmoid(math.log(value / (1 - value)) + np.array([-reach, reach]))
+    return between(value, float(low), float(high), method, se=se)
+
+
+def effective_rows(hits: Floats, misses: Floats, hit_squares: Floats, miss_squares: Floats) -> Floats:
+    """How many plain rows would give this proportion the same variance (Korn and Graubard).
+
+    Kish's formula, the fallback at 0% and 100%, is far off when weights depend on the class.
+    """
+    total = hits + misses
+    share = ratio(hits, total)
+    rest = ratio(misses, total)
+    spread = hit_squares * rest**2 + miss_squares * share**2
+    kish = ratio(total**2, hit_squares + miss_squares)
+    return np.where(spread > 0, ratio(hits * misses, spread), kish)
+
+
+def exact_bounds(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    hits, misses = share * rows, (1 - share) * rows
+    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL), 0.0)
+    high = np.where(misses > 0, special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL), 1.0)
+    return low, high
+
+
+def wilson_bounds(share: Floats, rows: float) -> tuple[Floats, Floats]:
+    centre = share + Z * Z / (2 * rows)
+    reach = Z * np.sqrt(np.maximum(share * (1 - share), 0) / rows + (Z / (2 * rows)) ** 2)
+    shrink = 1 + Z * Z / rows
+    return np.clip((centre - reach) / shrink, 0, share), np.clip((centre + reach) / shrink, share, 1)
+
+
+def proportions(
+    hits: Floats,
+    misses: Floats,
+    hit_squares: Floats,
+    miss_squares: Floats,
+    *,
+    if_empty: str = "there are no rows",
+) -> list[Estimate]:
+    share = ratio(hits, hits + misses)
+    rows = effective_rows(hits, misses, hit_squares, miss_squares)
+    se = np.sqrt(share * (1 - share) / rows)
+    return [
+        undefined(if_empty) if math.isnan(value) else between(value, low, high, EXACT, se=spread)
+        for value, low, high, spread in np.column_stack([share, *exact_bounds(share, rows), se]).tolist()
+    ]
+
+
+def proportion(
+    hits: float,
+    misses: float,
+    hit_squares: float,
+    miss_squares: float,
+    *,
+    if_empty: str = "there are no rows",
+) -> Estimate:
+    parts = np.maximum([[hits], [misses], [hit_squares], [miss_squares]], 0.0)
+    return proportions(*parts, if_empty=if_empty)[0]
+
+
+def two_sided(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Sums of a value v over the rows of each true class, enough for its mean and that mean's variance."""
+
+    amount: Floats
+    square: Floats
+    amount_v: Floats
+    square_v: Floats
+    square_vv: Floats
+
+    @classmethod
+    def of(cls, values: Floats, truth: Integers, classes: int, weights: Weights) -> "Moments":
+        return cls(
+            *weights.totals(truth, classes),
+            *weights.totals(truth, classes, values),
+            weights.totals(truth, classes, values * values)[1],
+        )
+
+    @property
+    def mean(self) -> float:
+        return float(self.amount_v.sum() / self.amount.sum())
+
+    @property
+    def effective(self) -> float:
+        return float(self.amount.sum() ** 2 / self.square.sum())
+
+    def standard_error(self, centre: Floats | float) -> float:
+        """Of the mean of v − centre, where the centre may differ by class and that mean is 0."""
+        spread = float((self.square_vv - 2 * centre * self.square_v + centre**2 * self.square).sum())
+        rows = self.effective
+        return math.sqrt(max(spread, 0) * rows / max(rows - 1, 1e-9)) / float(self.amount.sum())
+
+    def estimate(self, within: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
+        return normal(
+            self.mean,
+            self.standard_error(self.mean),
+            "t interval of a mean",
+            within=within,
+            rows=self.effective,
+        )

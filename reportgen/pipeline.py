@@ -1,0 +1,92 @@
+"""A source and its options in, the `Evaluation` out: load, count, assess."""
+
+import importlib
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from msgspec.structs import replace
+
+from reportgen.archive.provenance import record
+from reportgen.assess import gates
+from reportgen.evaluation import Evaluation, Input
+from reportgen.load import content_hash, load, split_options
+from reportgen.settings import Settings, make_settings
+
+Stage = Callable[[str], None]
+
+
+def run(
+    source: Any,
+    options: Mapping[str, Any],
+    *,
+    while_waiting: Callable[[], None] | None = None,
+    on_stage: Stage | None = None,
+) -> Evaluation:
+    """`while_waiting` runs on this thread while another does the work."""
+    plain, arrays = split_options(options)
+    settings = make_settings(plain)
+
+    def work() -> Evaluation:
+        return _evaluate(source, settings, arrays, on_stage or (lambda stage: None))
+
+    if while_waiting is None:
+        return work()
+    pending = _in_background(work)
+    importlib.import_module("reportgen.assess.assemble")
+    if not pending.done():
+        while_waiting()
+    return pending.result()
+
+
+def recompute(
+    stored: Evaluation, files: Sequence[str], *, labels: str | None = None, costs: str | None = None
+) -> Evaluation:
+    """The evaluation of these files with a stored report's settings, its inputs identified in the same way."""
+    settings = replace(stored.provenance.settings, labels=labels, costs=costs)
+    in_memory = [each for each in stored.provenance.inputs if each.hashed == "content"]
+    return _evaluate(list(files), settings, {}, lambda stage: None, as_content=next(iter(in_memory), None))
+
+
+def _evaluate(
+    source: Any,
+    settings: Settings,
+    arrays: Mapping[str, object],
+    on_stage: Stage,
+    *,
+    as_content: Input | None = None,
+) -> Evaluation:
+    required = [gates.parse(text) for text in settings.require]
+    on_stage("Reading")
+    loaded = load(source, settings, arrays=arrays)
+    inputs = loaded.inputs
+    if as_content is not None:
+        inputs = [
+            replace(as_content, sha256=content_hash(loaded.predictions)),
+            *(each for each in inputs if each.role != "predictions"),
+        ]
+
+    # Imported late, so that reading need not wait for SciPy.
+    from reportgen.assess.assemble import assess
+    from reportgen.assess.counting import count
+
+    on_stage("Counting")
+    counts = count(loaded.predictions)
+    del loaded
+    on_stage("Measuring")
+    return assess(counts, required, record(inputs, counts.problem.settings))
+
+
+def _in_background(work: Callable[[], Evaluation]) -> Future[Evaluation]:
+    pending: Future[Evaluation] = Future()
+
+    def finish() -> None:
+        try:
+            pending.set_result(work())
+        except BaseException as error:
+            pending.set_exception(error)
+
+    # Unlike an executor's thread, a daemon does not hold up Ctrl-C.
+    threading.Thread(target=finish, daemon=True).start()
+    return pending
