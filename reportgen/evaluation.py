@@ -59,7 +59,7 @@ class Histogram(Record, frozen=True):
 
 
 class Decile(Record, frozen=True):
-    """One tenth of the rows, from the highest scores down. `gain` and `cumulative_lift` include the tenths above."""
+    """A tenth of the rows, from the top score down. `gain` and `cumulative_lift` include those above."""
 
     lowest_score: float
     rows: float

@@ -43,7 +43,7 @@ def run(
 def recompute(
     stored: Evaluation, files: Sequence[str], *, labels: str | None = None, costs: str | None = None
 ) -> Evaluation:
-    """The evaluation of these files with a stored report's settings, its inputs identified in the same way."""
+    """Evaluate these files with a stored report's settings, and hash them as its inputs were hashed."""
     settings = replace(stored.provenance.settings, labels=labels, costs=costs)
     in_memory = [each for each in stored.provenance.inputs if each.hashed == "content"]
     return _evaluate(list(files), settings, {}, lambda stage: None, as_content=next(iter(in_memory), None))

@@ -67,7 +67,8 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
             hint = near_miss(name, Settings.__struct_fields__)
             raise InputError(f"There is no setting called {quoted(name)}.{hint}")
         if value is not None:
-            fields[name] = _PARSERS.get(name, _text)(name, value)
+            parse: Callable[[str, Any], Any] = _PARSERS.get(name) or _text
+            fields[name] = parse(name, value)
     settings = Settings(**fields)
     _check(settings)
     return settings

@@ -23,7 +23,10 @@ def _differences(model: Model, baseline: Model, pair: PairCounts) -> Iterator[tu
             if own.value is None or other.value is None:
                 yield key, paired.Difference(undefined(own.reason or other.reason or ""), None)
             elif pair.auc_se is None:
-                reason = "DeLong’s paired test needs each row’s rank under both models, which an engine’s sums do not give"
+                reason = (
+                    "DeLong’s paired test needs each row’s rank under both models, which an engine’s sums "
+                    "do not give"
+                )
                 yield key, paired.Difference(Estimate(value=own.value - other.value, reason=reason), None)
             else:
                 yield key, paired.auc_difference(own.value - other.value, pair.auc_se)

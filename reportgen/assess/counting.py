@@ -152,6 +152,8 @@ def _part(model: Scored, rows: int, *, ranked: bool = True) -> Part:
         size=len(model.truth) * (model.classes > 2),
     )
     spec, positive = model.spec, model.problem.positive
+    confusion: Confusion | None
+    losses: Losses | None
     if positive is not None and spec.decided_by == "threshold":
         confusion = Confusion.of_two(*tallies[0].at(np.array([spec.cut])), positive)
     else:

@@ -39,7 +39,8 @@ def parse(text: str) -> Gate:
     match = FORM.fullmatch(text)
     if match is None or (match["early"] and match["late"]):
         raise InputError(
-            f'--require {quoted(text)} is not of the form "roc_auc>=0.8", "roc_auc.low>=0.75" or "recall[CLASS]>0.6". '
+            f'--require {quoted(text)} is not of the form "roc_auc>=0.8", "roc_auc.low>=0.75" '
+            'or "recall[CLASS]>0.6". '
             "Put it in quotes, or the shell takes > for a redirection."
         )
     name, bound = match["key"].lower(), (match["early"] or match["late"] or "value").lower()
@@ -55,7 +56,8 @@ def parse(text: str) -> Gate:
     low, high = CATALOGUE[NAMES[name]].range
     if not low <= limit <= high:
         raise InputError(
-            f"--require {quoted(text)}: {NAMES[name]} runs from {low:g} to {high:g}. For a percentage, add the % sign."
+            f"--require {quoted(text)}: {NAMES[name]} runs from {low:g} to {high:g}. For a percentage, "
+            "add the % sign."
         )
     return Gate(
         text.strip(), NAMES[name], match["label"] and match["label"].strip(), bound, match["sign"], limit
@@ -71,7 +73,8 @@ def _estimate(gate: Gate, model: Model, classes: Sequence[str], positive: str | 
         ]
         if len(matches) != 1:
             raise InputError(
-                f"{start} there is no class {quoted(gate.label)}.{near_miss(gate.label, classes)} The classes are {listing(classes)}."
+                f"{start} there is no class {quoted(gate.label)}.{near_miss(gate.label, classes)} The "
+                f"classes are {listing(classes)}."
             )
         metrics = model.per_class[matches[0]]
     if gate.key in metrics:
@@ -82,7 +85,8 @@ def _estimate(gate: Gate, model: Model, classes: Sequence[str], positive: str | 
             f"{start} with more than two classes, name one, as in {gate.key}[{classes[0]}]{average}."
         )
     raise InputError(
-        f"{start} {gate.key} is not available for model {quoted(model.name)} on this input. Available: {listing(metrics, 100)}."
+        f"{start} {gate.key} is not available for model {quoted(model.name)} on this input. Available: "
+        f"{listing(metrics, 100)}."
     )
 
 

@@ -133,9 +133,10 @@ def _class_scores(
         steps = scores.pooled.steps()
         return ranking.areas(steps), curves.ranking(steps)
 
-    classes, (pooled_areas, micro) = both(
+    classes, of_pool = both(
         lambda: [of_class(index) for index in range(len(labels))], pooled, size=scores.pooled.size
     )
+    pooled_areas, micro = of_pool
     metrics = _ranking_averages([areas for areas, _, _ in classes], whole.tallies, labels)
     metrics |= {f"{key}_micro": ranking.mean_area([area], [1]) for key, area in pooled_areas.items()}
     balanced = each(
@@ -194,7 +195,10 @@ def _explain_averages(
     metrics: Metrics, per_class: Sequence[Metrics], sizes: Floats, labels: Sequence[str]
 ) -> str:
     macro, micro = metrics["recall_macro"].value or 0, metrics["recall_micro"].value or 0
-    opening = f"Macro recall ({number(macro)}) gives every class one vote; micro recall ({number(micro)}), which is the accuracy, gives every row one."
+    opening = (
+        f"Macro recall ({number(macro)}) gives every class one vote; micro recall ({number(micro)}), which "
+        "is the accuracy, gives every row one."
+    )
     occurring = np.flatnonzero(sizes)
     shares = sizes[occurring] / sizes.sum()
     if abs(macro - micro) < 0.005:
@@ -204,18 +208,24 @@ def _explain_averages(
             if even
             else "the model does about as well on small classes as on large ones."
         )
-    recalls = np.array([per_class[index]["recall"].value for index in occurring])
+    recalls = np.array([per_class[index]["recall"].value for index in occurring.tolist()])
     # Each class's part in micro − macro.
     pull = (shares - 1 / len(shares)) * (recalls - macro) * np.sign(micro - macro)
     is_large = shares > 1 / len(shares)
 
     def example(among: Floats) -> str:
         at = int(among.argmax())
-        return f"{named(labels[occurring[at]])} has {percent(shares[at])} of the rows and a recall of {number(recalls[at])}"
+        return (
+            f"{named(labels[occurring[at]])} has {percent(shares[at])} of the rows and a recall of "
+            f"{number(recalls[at])}"
+        )
 
     side, better = (
         ("lower", "large classes than on small")
         if macro < micro
         else ("higher", "small classes than on large")
     )
-    return f"{opening} Macro is {side} because the model does better on {better} ones: {example(np.where(is_large, pull, -np.inf))}, while {example(np.where(is_large, -np.inf, pull))}."
+    return (
+        f"{opening} Macro is {side} because the model does better on {better} ones: "
+        f"{example(np.where(is_large, pull, -np.inf))}, while {example(np.where(is_large, -np.inf, pull))}."
+    )

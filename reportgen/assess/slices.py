@@ -70,7 +70,7 @@ def _rate_tests(parts: list[Part], problem: Problem) -> Iterator[Test]:
 
 
 def _auc_tests(slices: list[Slice], parts: list[Part]) -> Iterator[Test]:
-    """Against the mean AUC within the other slices: pooling them would credit the rest with the differences between slices."""
+    """Against the other slices' mean AUC: pooled, they would gain from the differences among them."""
     found = {}
     for index, (each_slice, part) in enumerate(zip(slices, parts, strict=True)):
         auc = each_slice.metrics.get("roc_auc")

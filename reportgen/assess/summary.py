@@ -56,7 +56,10 @@ UNSURE_ECE = 0.1
 
 
 def _baselines(evaluation: Evaluation, model: Model) -> dict[str, float]:
-    """What guessing scores: the commonest class for accuracy, the class shares for losses, else flagging at random at the model's own rate."""
+    """What guessing scores.
+
+    Accuracy guesses the commonest class, losses the class shares, and rates flag as often as the model.
+    """
     total = evaluation.rows.total
     shares = {label: size / total for label, size in evaluation.class_counts.items() if size}
     baselines = {
@@ -187,7 +190,8 @@ def _weak_spot(evaluation: Evaluation, model: Model) -> Answer:
             taken_for = max(errors, key=lambda cell: cell.count).predicted
             verdict = "Weakest class"
             facts.append(
-                f"It finds {percent(recalls[worst], 0)} of {named(worst)}, which it most often takes for {named(taken_for)}."
+                f"It finds {percent(recalls[worst], 0)} of {named(worst)}, which it most often takes "
+                f"for {named(taken_for)}."
             )
     elif model.decided_by is not None:
         misses, false_alarms = value_of(model, "fnr"), value_of(model, "fpr")
@@ -208,7 +212,8 @@ def _weak_spot(evaluation: Evaluation, model: Model) -> Answer:
                 else "False alarms"
             )
             facts.append(
-                f"{'At even odds, too high a bar for a rare event, it' if verdict == 'Threshold' else 'It'} {series(parts)}."
+                f"{'At even odds, too high a bar for a rare event, it' if verdict == 'Threshold' else 'It'} "
+                f"{series(parts)}."
             )
     if weak := groups.weak_slices(model):
         clause = groups.slice_clause(model, *weak[0])
@@ -232,7 +237,10 @@ def _weak_spot(evaluation: Evaluation, model: Model) -> Answer:
 
 def _replace(evaluation: Evaluation) -> Answer:
     challengers = groups.by_challenger(evaluation)
-    question = f"Should {named(next(iter(challengers)), 30) if len(challengers) == 1 else 'a challenger'} replace it?"
+    question = (
+        f"Should {named(next(iter(challengers)), 30) if len(challengers) == 1 else 'a challenger'} replace "
+        "it?"
+    )
     tallies = {
         name: [sum(each.outcome == outcome for each in comparisons) for outcome in ("better", "worse")]
         for name, comparisons in challengers.items()

@@ -24,14 +24,17 @@ def _redraw(amounts: Floats, squares: Floats, empty_rows: Floats | float) -> Flo
     expected = np.where(filled, amounts / unit, empty_rows).astype(np.float32).astype(np.float64)
     shares = expected / expected.sum(axis=-1, keepdims=True)
     drawn = np.random.default_rng(SEED).multinomial(rows, shares, size=(DRAWS, *rows.shape))
-    return drawn * unit
+    redrawn_amounts: Floats = unit * drawn
+    return redrawn_amounts
 
 
 def redrawn_quadrants(counts: Quadrants, squares: Quadrants) -> Quadrants:
     """Each class's own two-by-two table, drawn anew. A class with no true rows gets none."""
     positives, negatives = counts.tp + counts.fn > 0, counts.fp + counts.tn > 0
     possible = np.stack([positives, negatives, positives, negatives], axis=-1)
-    drawn = _redraw(np.stack(counts, axis=-1), np.stack(squares, axis=-1), EMPTY_CELL_ROWS * possible)
+    drawn = _redraw(
+        np.stack(counts, axis=-1), np.stack(squares, axis=-1), np.where(possible, EMPTY_CELL_ROWS, 0.0)
+    )
     return Quadrants(*np.moveaxis(drawn, -1, 0))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -102,10 +103,7 @@ def score_bands(tally: Tally) -> list[ScoreBand]:
     expected = np.zeros(10)
     for side in tally.sides:
         ends = np.searchsorted(side.scores, cuts).tolist()
-        expected += [
-            dot(side.scores[a:b], side.amounts[a:b]) if b > a else 0
-            for a, b in zip(ends, ends[1:], strict=False)
-        ]
+        expected += [dot(side.scores[a:b], side.amounts[a:b]) if b > a else 0 for a, b in pairwise(ends)]
     (hits, hit_squares), (misses, miss_squares) = (-np.diff(side.reaching(cuts)) for side in tally.sides)
     observed = proportions(hits, misses, hit_squares, miss_squares)
     return [

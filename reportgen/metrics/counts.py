@@ -49,7 +49,7 @@ class ModelCounts:
     top_label: Tally | None = None
     """More than two classes: the top probability, with the rows where that class is true as positives."""
     rightness: Tally | None = None
-    """Where a column decides: the scores (or the top probability), with the rows decided rightly as positives."""
+    """Where a column overrules the scores: the (top) score, with the rows decided rightly as positives."""
     disagreement: float | None = None
     class_scores: ClassScores | None = None
     binning: Binning | None = None

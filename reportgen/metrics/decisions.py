@@ -151,12 +151,11 @@ def _average(resampled: Resampled, measure: Measure, labels: Sequence[str], *, b
     counts = resampled.confusion.quadrants
     left_out = np.isnan(_class_values(measure, counts))
     zeroed = np.isnan(measure.of(counts)) & ~left_out
+    counted_as_zero = [named(labels[index]) for index in np.flatnonzero(zeroed).tolist()]
     how = "never" if measure is PRECISION else "always"
     notes = [
-        leaving_out([labels[index] for index in np.flatnonzero(left_out)]),
-        f"counts 0 for {series([named(labels[index]) for index in np.flatnonzero(zeroed)])}, {how} predicted"
-        if zeroed.any()
-        else None,
+        leaving_out([labels[index] for index in np.flatnonzero(left_out).tolist()]),
+        f"counts 0 for {series(counted_as_zero)}, {how} predicted" if zeroed.any() else None,
     ]
     return resampled.estimate(
         mean, "it is undefined for every class that occurs", note="; ".join(filter(None, notes)) or None

@@ -72,7 +72,7 @@ def loss_difference(extra_loss: Moments) -> Difference:
 
 
 def rate_above(hits: float, rows: float, other_hits: float, other_rows: float) -> float:
-    """The one-sided p-value that a rate exceeds another: a likelihood-ratio test with the continuity correction."""
+    """The one-sided p-value that a rate exceeds another, by a continuity-corrected likelihood ratio."""
     total, all_hits = rows + other_rows, hits + other_hits
     expected = np.outer([rows, other_rows], [all_hits, max(total - all_hits, 0)]) / total
     excess = hits - expected[0, 0] - 0.5

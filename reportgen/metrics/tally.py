@@ -178,7 +178,7 @@ class Tally:
         positives, negatives = self.sides
         levels = len(positives.scores)
         # Places alternate: the run of negatives below a positive's score, then that score.
-        bounds = np.zeros(2 * levels + 2, dtype=np.int32 if self.size < 2**30 else np.int64)
+        bounds: Integers = np.zeros(2 * levels + 2, dtype=np.int32 if self.size < 2**30 else np.int64)
         padded = negatives.scores if len(negatives.scores) else np.array([np.nan])
         below = np.searchsorted(negatives.scores, positives.scores)
         bounds[1:-1:2] = below

@@ -96,7 +96,7 @@ def threshold_table(
 
 
 Outside = Callable[[Floats], Floats]
-"""From the widths of zones to the right and wrong decisions outside them, and their squares: shape (4, widths)."""
+"""From zones' widths to four rows: the right and wrong decisions outside them, then their squares."""
 
 
 def outside_two_sided(tally: Tally, centre: float, *, positives_are_right: bool, tolerance: float) -> Outside:

@@ -63,7 +63,10 @@ def _class_off(evaluation: Evaluation, model: Model, level: float) -> str | None
         return None
     label = max(ratios, key=lambda each: abs(math.log(ratios[each])))
     share = evaluation.class_counts[label] / evaluation.rows.total
-    return f"The model expects {percent(share / ratios[label])} of the rows to be {named(label)} and {percent(share)} are."
+    return (
+        f"The model expects {percent(share / ratios[label])} of the rows to be {named(label)} and "
+        f"{percent(share)} are."
+    )
 
 
 def miscalibrated(evaluation: Evaluation, model: Model) -> Outcome:
@@ -82,11 +85,13 @@ def miscalibrated(evaluation: Evaluation, model: Model) -> Outcome:
     if _level_is_off(metrics, expected, observed, level):
         if is_binary:
             seen.append(
-                f"Scores run too {'high' if expected > observed else 'low'}: the model expects {percent(expected)} positives and {percent(observed)} occur."
+                f"Scores run too {'high' if expected > observed else 'low'}: the model expects "
+                f"{percent(expected)} positives and {percent(observed)} occur."
             )
         else:
             seen.append(
-                f"The model is {'over' if expected > observed else 'under'}confident: it expects to be right on {percent(expected)} of the rows and is on {percent(observed)}."
+                f"The model is {'over' if expected > observed else 'under'}confident: it expects to be "
+                f"right on {percent(expected)} of the rows and is on {percent(observed)}."
             )
     if (
         _differs(slope, 1, level)
@@ -105,7 +110,8 @@ def miscalibrated(evaluation: Evaluation, model: Model) -> Outcome:
     significant = (ece.low or 0) > 0 or (z is not None and two_sided(z) < level)
     if not seen and significant and (ece.value or 0) >= ECE_THAT_MATTERS:
         seen.append(
-            f"Stated probabilities miss the observed rate by {number(100 * (ece.value or 0), 1)} points on average."
+            f"Stated probabilities miss the observed rate by {number(100 * (ece.value or 0), 1)} "
+            "points on average."
         )
     if not seen and (sentence := _class_off(evaluation, model, level)):
         seen.append(sentence)
@@ -113,5 +119,6 @@ def miscalibrated(evaluation: Evaluation, model: Model) -> Outcome:
         return raised(" ".join([*seen, "Recalibrate before using the scores as probabilities."]))
     what = "positives" if is_binary else "right"
     return passed(
-        f"No gap is both clear and large: the model expects {percent(expected)} {what} against {percent(observed)} observed, and ECE is {number(ece.value or 0)}."
+        f"No gap is both clear and large: the model expects {percent(expected)} {what} against "
+        f"{percent(observed)} observed, and ECE is {number(ece.value or 0)}."
     )

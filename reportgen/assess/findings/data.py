@@ -43,7 +43,8 @@ def imbalanced_classes(evaluation: Evaluation) -> Outcome:
         )
     instead = "precision and recall" if evaluation.task == "binary" else "the per-class and macro measures"
     return raised(
-        f"{named(smallest)} is {percent(shares[smallest])} of the rows and {named(largest)} {percent(shares[largest])}, so accuracy flatters. Go by {instead}."
+        f"{named(smallest)} is {percent(shares[smallest])} of the rows and {named(largest)} "
+        f"{percent(shares[largest])}, so accuracy flatters. Go by {instead}."
     )
 
 
@@ -54,7 +55,8 @@ def rows_left_out(evaluation: Evaluation) -> Outcome:
     if lost:
         causes = series([f"{cause}: {amount(size)}" for cause, size in rows.left_out.items() if size])
         sentences.append(
-            f"{amount(lost)} of {counted(rows.read, 'row')} ({percent(lost / rows.read)}) could not be used ({causes})."
+            f"{amount(lost)} of {counted(rows.read, 'row')} ({percent(lost / rows.read)}) could not be "
+            f"used ({causes})."
         )
     if rows.unmatched_labels:
         sentences.append(f"{counted(rows.unmatched_labels, 'row')} of the labels file had no prediction.")
@@ -74,5 +76,6 @@ def duplicate_ids(evaluation: Evaluation) -> Outcome:
     if not repeated:
         return passed("Every row has an id of its own.")
     return raised(
-        f"{counted(repeated, 'row repeats', 'rows repeat')} an earlier id, so the rows are not independent and the intervals are too narrow. Keep one row for each id, or allow for it."
+        f"{counted(repeated, 'row repeats', 'rows repeat')} an earlier id, so the rows are not "
+        "independent and the intervals are too narrow. Keep one row for each id, or allow for it."
     )

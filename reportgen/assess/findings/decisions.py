@@ -37,7 +37,8 @@ def accuracy_not_above_baseline(evaluation: Evaluation, model: Model) -> Outcome
         return passed(f"Accuracy of {percent(accuracy)} is above {guess} ({p_clause(p_value)}).")
     if threshold_misses_rare_event(evaluation, model):
         return not_applicable(
-            f"Accuracy is {percent(accuracy)} against {guess}. For so rare an event at even odds, that says nothing about the model."
+            f"Accuracy is {percent(accuracy)} against {guess}. For so rare an event at even odds, that "
+            "says nothing about the model."
         )
     how = (
         "is below"
@@ -51,7 +52,8 @@ def accuracy_not_above_baseline(evaluation: Evaluation, model: Model) -> Outcome
     )
     if ranks_well(model) or (model.metrics["kappa"].low or 0) > 0.05:
         return raised(
-            f"{seen} The model does tell the classes apart, so use it only where one kind of error costs more than another."
+            f"{seen} The model does tell the classes apart, so use it only where one kind of error "
+            "costs more than another."
         )
     return raised(f"{seen} Do not use these decisions until the model beats that guess.", serious=True)
 
@@ -65,7 +67,8 @@ def class_never_predicted(evaluation: Evaluation, model: Model) -> Outcome:
         return passed("Every class that occurs is predicted at least once.")
     if threshold_misses_rare_event(evaluation, model):
         return not_applicable(
-            "No row reaches even odds, as is usual for a rare event. The choice of threshold is judged instead."
+            "No row reaches even odds, as is usual for a rare event. The choice of threshold is "
+            "judged instead."
         )
     share = sum(evaluation.class_counts[label] for label in missed) / evaluation.rows.total
     fix = (
@@ -74,7 +77,8 @@ def class_never_predicted(evaluation: Evaluation, model: Model) -> Outcome:
         else "Check the class names and the training data"
     )
     return raised(
-        f"The model never predicts {series([named(label) for label in missed])} ({percent(share)} of the rows), so every such row is an error. {fix}.",
+        f"The model never predicts {series([named(label) for label in missed])} ({percent(share)} of "
+        f"the rows), so every such row is an error. {fix}.",
         serious=True,
     )
 
@@ -111,7 +115,8 @@ def confused_classes(evaluation: Evaluation, model: Model) -> Outcome:
     ]
     if not found:
         return passed(
-            f"No class clearly loses {percent(CONFUSED_SHARE, 0)} or more of its rows to one other class in particular."
+            f"No class clearly loses {percent(CONFUSED_SHARE, 0)} or more of its rows to one other "
+            "class in particular."
         )
     pairs = [
         f"{percent(share, 0)} of {named(cell.truth)} is taken for {named(cell.predicted)}"
@@ -146,10 +151,12 @@ def _cheaper_threshold(evaluation: Evaluation, model: Model, best: BestThreshold
     current = cost.value or 0
     if lowest < (cost.low or 0) and current - lowest >= COST_SAVING * (current - flawless):
         return raised(
-            f"{_suggestion(best)} would cut the cost per row from {number(current)} to {number(lowest)}. It was chosen on these rows, so confirm it on others."
+            f"{_suggestion(best)} would cut the cost per row from {number(current)} to "
+            f"{number(lowest)}. It was chosen on these rows, so confirm it on others."
         )
     return passed(
-        f"No threshold is clearly cheaper: the lowest cost per row is {number(lowest)}, against {number(current)} now."
+        f"No threshold is clearly cheaper: the lowest cost per row is {number(lowest)}, against "
+        f"{number(current)} now."
     )
 
 
@@ -190,6 +197,7 @@ def better_threshold(evaluation: Evaluation, model: Model) -> Outcome:
     also_fairer = (table.measures["youden_j"][table.thresholds.index(threshold)] or 0) >= (youden.value or 0)
     if also_fairer and highest > (accuracy.high or 0) and highest - (accuracy.value or 0) >= ACCURACY_GAIN:
         return raised(
-            f"A threshold of {score(threshold)} would raise accuracy from {percent(accuracy.value or 0)} to {percent(highest)}. {confirm}"
+            f"A threshold of {score(threshold)} would raise accuracy from "
+            f"{percent(accuracy.value or 0)} to {percent(highest)}. {confirm}"
         )
     return passed("No other threshold is clearly better on both kinds of error taken together.")

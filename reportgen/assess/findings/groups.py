@@ -25,7 +25,10 @@ def weak_slices(model: Model) -> list[tuple[Slice, str]]:
 
 def slice_clause(model: Model, each: Slice, key: str) -> str:
     own, overall = each.metrics[key].value or 0, model.metrics[key].value or 0
-    return f"{in_a_sentence(key)} is {number(own)} where {each.column} is {named(each.value)}, against {number(overall)} overall"
+    return (
+        f"{in_a_sentence(key)} is {number(own)} where {each.column} is {named(each.value)}, against "
+        f"{number(overall)} overall"
+    )
 
 
 def slice_underperforms(evaluation: Evaluation, model: Model) -> Outcome:
@@ -39,7 +42,8 @@ def slice_underperforms(evaluation: Evaluation, model: Model) -> Outcome:
     shown = [weak[0], *[pair for pair in weak if pair[1] != weak[0][1]][:1]]
     clauses = "; ".join(slice_clause(model, *pair) for pair in shown)
     return raised(
-        f"{counted(len(weak), 'slice does', 'slices do')} worse than the rest: {clauses}. Find the cause before using the model there.",
+        f"{counted(len(weak), 'slice does', 'slices do')} worse than the rest: {clauses}. Find the "
+        "cause before using the model there.",
         serious=True,
     )
 
@@ -81,5 +85,6 @@ def models_differ(evaluation: Evaluation) -> Outcome:
         else ""
     )
     return raised(
-        f"Against {baseline}, {'; '.join(differing[:2])}{more}. Choose by the measure that the use depends on."
+        f"Against {baseline}, {'; '.join(differing[:2])}{more}. Choose by the measure that the use "
+        "depends on."
     )

@@ -21,7 +21,8 @@ def scores_inverted(evaluation: Evaluation, model: Model) -> Outcome:
             else "which class each score column is for"
         )
         return raised(
-            f"The scores run the wrong way: ROC AUC is {with_interval(auc)}, where chance is 0.5. Check {check}.",
+            f"The scores run the wrong way: ROC AUC is {with_interval(auc)}, where chance is 0.5. "
+            f"Check {check}.",
             serious=True,
         )
     return passed(f"ROC AUC is {with_interval(auc)}, not clearly below chance.")
@@ -35,7 +36,8 @@ def too_good(evaluation: Evaluation, model: Model) -> Outcome:
         return not_applicable("It needs rows of at least two classes.")
     if estimate.value >= TOO_GOOD and (estimate.low or 0) > 0.75:
         return raised(
-            f"{title} is {number(estimate.value)}, which real models seldom reach. Check that the outcome did not leak into the features and that these rows were not trained on.",
+            f"{title} is {number(estimate.value)}, which real models seldom reach. Check that the "
+            "outcome did not leak into the features and that these rows were not trained on.",
             serious=True,
         )
     return passed(f"{title} is {with_interval(estimate)}, not clearly near perfect.")
@@ -54,7 +56,8 @@ def coarse_scores(evaluation: Evaluation, model: Model) -> Outcome:
             "Every row has the same score, so nothing is ranked. Check the scoring job.", serious=True
         )
     return raised(
-        f"The scores take only {distinct} distinct values, so the curves have few points and the threshold few settings. Save unrounded scores if the model has them."
+        f"The scores take only {distinct} distinct values, so the curves have few points and the "
+        "threshold few settings. Save unrounded scores if the model has them."
     )
 
 
@@ -62,7 +65,10 @@ def decision_disagrees_with_score(evaluation: Evaluation, model: Model) -> Outco
     if model.disagreement is None:
         return not_applicable("It needs both a prediction column and scores that imply a decision.")
     rule = "the threshold" if evaluation.task == "binary" else "the top score"
-    seen = f"The prediction column differs from what {rule} would decide on {percent(model.disagreement)} of the rows."
+    seen = (
+        f"The prediction column differs from what {rule} would decide on {percent(model.disagreement)} of "
+        "the rows."
+    )
     if model.disagreement < DISAGREEMENT:
         return passed(seen)
     return raised(

@@ -1,0 +1,88 @@
+"""Prints how often each test-based finding is raised on a sound model, and on one with its fault planted."""
+
+import argparse
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from populations import COMMON, FOUR, RARE, Population, print_table, probabilities
+
+import reportgen
+
+SLICES = 6
+RULES = (
+    "accuracy_not_above_baseline",
+    "scores_inverted",
+    "too_good",
+    "miscalibrated",
+    "better_threshold",
+    "confused_classes",
+    "slice_underperforms",
+    "models_differ",
+)
+
+
+def sound(population: Population, rows: int, rng: np.random.Generator) -> dict[str, Any]:
+    """Two equally good models, and slices drawn at random."""
+    truth, logits = population.draw(rows, rng)
+    twin = logits.copy()
+    for label in range(len(population.shares)):
+        twin[truth == label] = rng.permutation(logits[truth == label])
+    return {
+        "truth": truth,
+        "score": {"first": probabilities(logits), "twin": probabilities(twin)},
+        "by": rng.integers(SLICES, size=rows),
+    }
+
+
+def planted(rule: str, rows: int, rng: np.random.Generator) -> dict[str, Any]:
+    truth, logits = (FOUR if rule == "confused_classes" else COMMON).draw(rows, rng)
+    scores, group, chance = probabilities(logits), rng.integers(SLICES, size=rows), rng.random(rows)
+    shuffled = rng.permutation(scores)
+    if rule == "confused_classes":
+        return {"truth": truth, "pred": np.where((truth == 1) & (chance < 0.3), 2, logits.argmax(axis=1))}
+    faults: dict[str, dict[str, Any]] = {
+        "accuracy_not_above_baseline": {"score": shuffled},
+        "scores_inverted": {"score": 1 - scores},
+        "too_good": {"score": 0.5 * scores + 0.5 * truth},
+        "miscalibrated": {"score": probabilities(1.5 * logits)},
+        "better_threshold": {"score": scores, "threshold": 0.85},
+        "slice_underperforms": {"score": np.where(group == 0, shuffled, scores), "by": group},
+        "models_differ": {"score": {"first": scores, "noisy": np.where(chance < 0.2, shuffled, scores)}},
+    }
+    return {"truth": truth, **faults[rule]}
+
+
+def raised(options: dict[str, Any]) -> list[str]:
+    return [finding.rule for finding in reportgen.evaluate(**options).findings if finding.status == "raised"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=500, help="at 1,000 rows; a tenth as many at 500,000")
+    repeats = parser.parse_args().repeats
+    rng = np.random.default_rng(3)
+    header, columns = ["Rule"], []
+    for rows, times in ((1000, repeats), (500_000, repeats // 10)):
+        for population in (COMMON, RARE, FOUR):
+            alarms = Counter(rule for _ in range(times) for rule in raised(sound(population, rows, rng)))
+            header.append(f"{population.name}, {rows:,} rows")
+            columns.append([alarms[rule] / times for rule in RULES])
+    header.append("Fault planted, 1,000 rows")
+    columns.append(
+        [
+            float(np.mean([rule in raised(planted(rule, 1000, rng)) for _ in range(repeats // 5)]))
+            for rule in RULES
+        ]
+    )
+    print_table(
+        header,
+        [
+            [f"`{rule}`", *(f"{100 * share:.1f}" for share in shares)]
+            for rule, *shares in zip(RULES, *columns, strict=True)
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Models whose probabilities are calibrated by construction, to draw test sets from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from reportgen.arrays import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Population:
+    name: str
+    shares: tuple[float, ...]
+    margin: float
+    """How many standard deviations the true class's signal stands out by."""
+
+    def draw(self, rows: int, rng: np.random.Generator) -> tuple[Integers, Floats]:
+        """The truth, and the logits with a column for each class."""
+        truth = rng.choice(len(self.shares), rows, p=self.shares)
+        signal = rng.standard_normal((rows, len(self.shares)))
+        signal[np.arange(rows), truth] += self.margin
+        return truth, self.margin * signal + np.log(self.shares)
+
+
+def probabilities(logits: Floats) -> Floats:
+    by_class: Floats = softmax(logits, axis=1)
+    return by_class[:, 1] if by_class.shape[1] == 2 else by_class
+
+
+COMMON = Population("Two classes, 30% positive", (0.7, 0.3), 1.0)
+RARE = Population("Rare event, 2% positive", (0.98, 0.02), 1.3)
+FOUR = Population("Four classes", (0.4, 0.3, 0.2, 0.1), 2.0)
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(cells) + " |")
