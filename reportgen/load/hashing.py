@@ -1,0 +1,55 @@
+"""A file's bytes, or the arrays that were used, in; a SHA-256 out."""
+
+import hashlib
+import json
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.load.labels import loose
+from reportgen.load.memory.codes import code_type
+from reportgen.predictions import Predictions
+
+
+def hash_in_background(contents: list[Path | bytes]) -> Future[list[str]]:
+    """The thread is a daemon, so that a refusal or Ctrl-C does not wait for it."""
+    hashes: Future[list[str]] = Future()
+
+    def work() -> None:
+        try:
+            hashes.set_result([_sha256(content) for content in contents])
+        except Exception as error:
+            hashes.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return hashes
+
+
+def _sha256(content: Path | bytes) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def content_hash(predictions: Predictions) -> str:
+    """The same for the same values, whatever the container, column names and storage types."""
+    problem = predictions.problem
+    small = code_type(len(problem.classes))
+    arrays = [predictions.truth.astype(small, copy=False), predictions.weight, predictions.count]
+    for outputs in predictions.outputs:
+        arrays += [outputs.scores, None if outputs.predicted is None else outputs.predicted.astype(small)]
+    for slicing, positions in zip(problem.slicings, predictions.slices, strict=True):
+        arrays.append(positions.astype(code_type(len(slicing.values)), copy=False))
+    layout = {
+        "classes": [loose(name) for name in problem.classes],
+        "slices": [[loose(value) for value in slicing.values] for slicing in problem.slicings],
+        "shapes": [None if array is None else array.shape for array in arrays],
+    }
+    digest = hashlib.sha256(json.dumps(layout).encode())
+    for array in arrays:
+        if array is not None:
+            digest.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
+    return digest.hexdigest()

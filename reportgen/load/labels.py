@@ -1,0 +1,125 @@
+"""Cells in; class labels out: which spellings are one class, and which mean that it is missing."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from reportgen.load.source import Raw
+
+PAIRS = (
+    ("0", "1"),
+    ("-1", "1"),
+    ("false", "true"),
+    ("no", "yes"),
+    ("negative", "positive"),
+    ("neg", "pos"),
+    ("n", "y"),
+    ("f", "t"),
+)
+"""The second of each is the positive class."""
+
+MISSING_SPELLINGS = ("NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "null", "None", "\\N")
+MISSING_WORDS = frozenset(word.casefold() for word in MISSING_SPELLINGS)
+
+_TRUTH_VALUES = {"false": "0", "true": "1"}
+_WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})([.,]0+)?")
+_SCIENTIFIC = re.compile(r"[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}")
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
+_NUMBERED = re.compile(r"label_([0-9]+)", re.IGNORECASE)
+
+
+def spelling(cell: Raw) -> str:
+    """A cell as text: 1.0 is "1", while 007 and 1.10 stay as typed. Empty if there is nothing."""
+    if cell is None:
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    text = unicodedata.normalize("NFC", str(cell).strip())
+    signed = text.replace("−", "-")
+    # "1,000" is a thousand as often as it is one.
+    if (_WHOLE.fullmatch(signed) and not signed.endswith(",000")) or _SCIENTIFIC.fullmatch(signed):
+        value = Decimal(signed.replace(",", "."))
+        if value == int(value):
+            return str(int(value))
+    return text
+
+
+def loose(cell: Raw) -> str:
+    """Equal for any two cells that could be one class."""
+    text = spelling(cell).casefold()
+    return _TRUTH_VALUES.get(text, text)
+
+
+def number(text: str) -> float | None:
+    return float(text.replace(",", ".").replace("%", "")) if _NUMBER.fullmatch(text) else None
+
+
+def is_fraction(text: str) -> bool:
+    value = number(text)
+    return value is not None and not value.is_integer()
+
+
+def natural_order(text: str) -> tuple[bool, float, list[str | int], str]:
+    """A sort key: numbers by value, then words, with "c2" before "c10"."""
+    value = number(text)
+    pieces = re.split(r"([0-9]{1,30})", text.casefold())
+    runs: list[str | int] = [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+    return value is None, value or 0, runs, text
+
+
+def customary_pair(labels: Iterable[str]) -> tuple[str, str] | None:
+    folded = {label.casefold() for label in labels}
+    if folded & set(_TRUTH_VALUES) and folded & {"0", "1"}:
+        folded = {loose(label) for label in folded}
+    return next((pair for pair in PAIRS if folded and folded <= set(pair)), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Naming:
+    """Gives every spelling of a class the same key."""
+
+    missing: frozenset[str]
+    keeps_case: bool
+    truth_values: bool
+    """True is 1 and False is 0."""
+    numbered: bool
+    """LABEL_3, a Hugging Face model's name for a class that it has no name for, is 3."""
+
+    def key(self, cell: Raw) -> str | None:
+        text = spelling(cell)
+        folded = text.casefold()
+        if not text or folded in self.missing:
+            return None
+        if self.numbered and (match := _NUMBERED.fullmatch(text)):
+            return match[1]
+        if self.truth_values:
+            return _TRUTH_VALUES.get(folded, folded)
+        return text if self.keeps_case else folded
+
+    def keys(self, cells: Iterable[Raw]) -> set[str]:
+        return {key for cell in cells if (key := self.key(cell)) is not None}
+
+
+def naming_for(
+    truth: Iterable[Raw], predicted: Iterable[Iterable[Raw]] = (), declared: Iterable[Collection[str]] = ()
+) -> Naming:
+    """`declared` are lists of classes: those of --classes, and those that score columns are named after."""
+    lists = [{spelling(name) for name in names} for names in declared]
+    models = [{spelling(cell) for cell in cells} for cells in predicted] + lists
+    true = {spelling(cell) for cell in truth}
+    missing = MISSING_WORDS - {name.casefold() for names in lists for name in names}
+    real = {text for text in true.union(*models) if text and text.casefold() not in missing}
+    numbered = all(text.isdecimal() for text in true & real)
+    if numbered:
+        real = {_NUMBERED.sub(r"\1", text) for text in real}
+    pair = customary_pair(real)
+    plain = pair is not None or all(number(loose(text)) is not None for text in real)
+    told_apart = any(len({text.casefold() for text in own}) < len(own) for own in models)
+    return Naming(
+        missing=missing if plain else frozenset(),
+        keeps_case=told_apart and not plain,
+        truth_values=pair in (("0", "1"), ("false", "true")),
+        numbered=numbered,
+    )

@@ -1,0 +1,1 @@
+"""Columns held in memory in; the facts that settling asks for, and then the arrays, out."""

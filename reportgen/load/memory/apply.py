@@ -1,0 +1,136 @@
+"""A `Plan` and the table it was settled on in; `Predictions` out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Floats, Integers, Mask
+from reportgen.evaluation import Rows
+from reportgen.load.memory.cells import to_arrow
+from reportgen.load.memory.codes import code_type
+from reportgen.load.memory.facts import MemorySource
+from reportgen.load.memory.join import NO_PARTNER
+from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan, check_rows_remain
+from reportgen.load.source import Column
+from reportgen.predictions import ModelSpec, Outputs, Predictions, Slicing
+
+Kept = Mask | slice
+EVERY_ROW = slice(None)
+
+
+def apply(plan: Plan, source: MemorySource) -> Predictions:
+    problem = plan.problem
+    kept, left_out = _complete_rows(plan, source)
+    truth = _positions(plan.truth, source)[kept]
+    weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
+    amounts = [values > 0 for values in (weight, count) if values is not None]
+    check_rows_remain(source.name, left_out, len(truth), np.count_nonzero(np.all(amounts, axis=0)))
+    slices = [
+        _slice(how, slicing, source, kept) for how, slicing in zip(plan.slices, problem.slicings, strict=True)
+    ]
+    rows = Rows(
+        read=source.rows,
+        used=len(truth),
+        left_out=left_out,
+        unmatched_labels=source.join.unmatched_labels if source.join else 0,
+        repeated_ids=_repeated_ids(plan.id, source, kept) if plan.id else None,
+    )
+    return Predictions(
+        problem=replace(problem, slicings=tuple(slicing for slicing, _ in slices)),
+        rows=rows,
+        truth=truth,
+        outputs=tuple(
+            _outputs(model, spec, problem.positive, source, kept)
+            for model, spec in zip(plan.models, problem.models, strict=True)
+        ),
+        weight=weight,
+        count=count,
+        slices=tuple(positions for _, positions in slices),
+    )
+
+
+def _positions(coding: Coding, source: MemorySource) -> Integers:
+    coded = source.coded(coding.column)
+    # A cell that the plan lacks has no rows, so its own code serves and may spare the lookup.
+    positions = [coding.positions.get(cell, code) for code, cell in enumerate(coded.cells)]
+    return coded.recoded(positions, max(positions) + 1)
+
+
+def _complete_rows(plan: Plan, source: MemorySource) -> tuple[Kept, dict[str, int]]:
+    kept = np.ones(source.rows, np.bool_)
+    left_out = {}
+    for gap in plan.gaps:
+        if masks := _gap_masks(gap, source):
+            lost = kept & np.logical_or.reduce(masks)
+            if rows := int(np.count_nonzero(lost)):
+                left_out[gap.cause] = rows
+                kept &= ~lost
+    return (kept if left_out else EVERY_ROW), left_out
+
+
+def _gap_masks(gap: Gap, source: MemorySource) -> list[Mask]:
+    masks = [_positions(c, source) == MISSING for c in gap.codings if MISSING in c.positions.values()]
+    masks += [source.missing(group) for group in gap.numbers]
+    if gap.unmatched and source.join:
+        masks.append(source.join.partners == NO_PARTNER)
+    return masks
+
+
+def _amounts(column: Column | None, source: MemorySource, kept: Kept) -> Floats | None:
+    return source.numbers((column,))[0][kept].astype(np.float64) if column else None
+
+
+def _outputs(
+    model: ModelPlan, spec: ModelSpec, positive: int | None, source: MemorySource, kept: Kept
+) -> Outputs:
+    predicted = _positions(model.predicted, source)[kept] if model.predicted else None
+    decision = predicted if spec.decided_by == "column" else None
+    if model.scoring is None:
+        return Outputs(scores=None, predicted=decision)
+    numbers = source.numbers(model.scoring.group)
+    rows = source.rows if isinstance(kept, slice) else int(np.count_nonzero(kept))
+    scores = np.empty((len(model.scoring.picks), rows))
+    for row, pick in zip(scores, model.scoring.picks, strict=True):
+        # Adding 0 turns -0.0 into 0.0, which must tie with it, and spares the caller's own array.
+        np.add(numbers[pick][kept], 0.0, out=row)
+    if model.scoring.clip:
+        np.clip(scores, 0, 1, out=scores)
+    match model.scoring.step:
+        case "complement":
+            np.subtract(1, scores, out=scores)
+        case "negate":
+            np.subtract(0, scores, out=scores)
+        case "confidence":
+            np.subtract(1, scores, out=scores, where=predicted != positive)
+        case "subtract":
+            with np.errstate(over="ignore"):
+                scores = scores[:1] - scores[1:]
+    return Outputs(scores=scores[0] if len(scores) == 1 else scores, predicted=decision)
+
+
+def _slice(
+    how: Coding | Bands, slicing: Slicing, source: MemorySource, kept: Kept
+) -> tuple[Slicing, Integers]:
+    if isinstance(how, Coding):
+        positions = _positions(how, source)[kept]
+        if kept is EVERY_ROW:
+            return slicing, positions
+    else:
+        values = source.numbers((how.column,))[0][kept]
+        positions = np.zeros(len(values), np.int8)
+        for edge in how.edges:
+            positions += values > np.float64(edge)
+        positions[np.isnan(values)] = len(how.edges) + 1
+    # A value whose rows were all left out is no slice.
+    present = np.bincount(positions, minlength=len(slicing.values)) > 0
+    shown = tuple(value for value, has_rows in zip(slicing.values, present, strict=True) if has_rows)
+    return replace(slicing, values=shown), (np.cumsum(present) - 1).astype(code_type(len(shown)))[positions]
+
+
+def _repeated_ids(column: Column, source: MemorySource, kept: Kept) -> int:
+    ids = source.ids(column)
+    if not isinstance(kept, slice):
+        ids = ids.filter(to_arrow(kept.view(np.int8)).cast(pa.bool_()))
+    given = len(ids) - int(ids.null_count)
+    return given - (len(ids.unique()) - bool(ids.null_count))

@@ -1,0 +1,198 @@
+"""Tables in memory in; the `Source` that settling consults, and the columns behind it, out."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Floats, Mask
+from reportgen.errors import InputError
+from reportgen.load.labels import spelling
+from reportgen.load.memory.cells import Arrow, to_arrow
+from reportgen.load.memory.codes import Coded, TooManyValuesError
+from reportgen.load.memory.join import NO_PARTNER, Join, join
+from reportgen.load.memory.numbers import Numbers
+from reportgen.load.memory.table import Table
+from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw
+
+
+class MemorySource:
+    def __init__(
+        self, tables: Sequence[Table], labels: Table | None = None, id_name: str | None = None
+    ) -> None:
+        """`tables` stand side by side, row for row; `labels` is joined to them on `id_name`."""
+        self.name = tables[0].name
+        self._tables, self._labels, self._id_name = tables, labels, id_name
+        self._homes = {column: table for table in tables for column in table.columns}
+        if labels:
+            self._homes |= {replace(column, joined=True): labels for column in labels.columns}
+        self.columns = list(self._homes)
+        self._coded: dict[Column, Coded] = {}
+        self._numbers: dict[Column, Numbers] = {}
+
+    @property
+    def rows(self) -> int:
+        return self._tables[0].rows
+
+    @cached_property
+    def join(self) -> Join | None:
+        if not (self._labels and self._id_name):
+            return None
+        holders = (t for t in self._tables if any(column.name == self._id_name for column in t.columns))
+        return join(next(holders, self._tables[0]), self._labels, self._id_name)
+
+    def fetch(self, labels: Iterable[Column], numbers: Iterable[Column], ids: Iterable[Column]) -> None:
+        wanted = [list(labels), [column for column in numbers if column not in self._numbers], list(ids)]
+        for table in dict.fromkeys(self._homes.values()):
+            own = [[column for column in columns if self._homes[column] is table] for columns in wanted]
+            table.fetch(labels=own[0], numbers=own[1], ids=own[2])
+        for table in self._tables[1:]:
+            if table.rows != self.rows:
+                raise InputError(f"{self.name} has {self.rows:,} rows, but the arrays have {table.rows:,}.")
+
+    def coded(self, column: Column, limit: int = 2**31) -> Coded:
+        if column not in self._coded:
+            coded = self._homes[column].coded(column, limit)
+            if column.joined and self.join:
+                # NO_PARTNER is -1, so it picks the appended code.
+                codes = np.append(coded.codes, np.int32(len(coded.cells)))[self.join.partners]
+                coded = Coded(codes, [*coded.cells, None])
+            self._coded[column] = coded
+        return self._coded[column]
+
+    def numbers(self, group: Group) -> list[Numbers]:
+        """One array of rows for each number of the group."""
+        return [row for block in self._blocks(group) for row in block]
+
+    def _blocks(self, group: Group) -> list[Numbers]:
+        self.fetch((), group, ())
+        for column in group:
+            if column not in self._numbers:
+                block = self._homes[column].numbers(column)
+                if column.joined and self.join:
+                    block = np.where(self.join.partners == NO_PARTNER, np.nan, block[:, self.join.partners])
+                self._numbers[column] = np.ascontiguousarray(block)
+        return [self._numbers[column] for column in group]
+
+    def ids(self, column: Column) -> Arrow:
+        ids = self._homes[column].ids(column)
+        return ids.take(to_arrow(self.join.partners)) if column.joined and self.join else ids
+
+    def missing(self, group: Group) -> Mask:
+        return np.logical_or.reduce([np.isnan(block).any(axis=0) for block in self._blocks(group)])
+
+    def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]:
+        self.fetch(columns, (), ())
+        return [self._levels(column, limit) for column in columns]
+
+    def _levels(self, column: Column, limit: int) -> Levels:
+        try:
+            coded = self.coded(column, limit)
+        except TooManyValuesError as many:
+            return Levels(dict.fromkeys(many.examples, 1), complete=False)
+        rows: Counter[Raw] = Counter()
+        for cell, count in zip(coded.cells, coded.rows(), strict=True):
+            if count:
+                rows[cell] += count
+        return Levels(rows, complete=len(rows) <= limit)
+
+    def extents(self, groups: Sequence[Group]) -> list[Extent]:
+        self.fetch((), (column for group in groups for column in group), ())
+        return [self._extent(group) for group in groups]
+
+    def _extent(self, group: Group) -> Extent:
+        blocks = self._blocks(group)
+        low, high = float(np.min([b.min() for b in blocks])), float(np.max([b.max() for b in blocks]))
+        missing = 0
+        if math.isnan(low):
+            missing = int(np.count_nonzero(self._gaps(group)))
+            low, high = _bounds(np.array([bound for block in blocks for bound in _bounds(block)]))
+        sums = _bounds(self._sums(group)) if len(blocks) > 1 or len(blocks[0]) > 1 else (low, high)
+        return Extent(
+            low=low,
+            high=high,
+            lowest_sum=sums[0],
+            highest_sum=sums[1],
+            missing=missing,
+            single_precision=all(block.dtype == np.float32 for block in blocks),
+        )
+
+    def _gaps(self, group: Group) -> Mask:
+        """A row without a partner is left out for that, not for lacking the partner's cells."""
+        missing = self.missing(group)
+        return missing & (self.join.partners != NO_PARTNER) if group[0].joined and self.join else missing
+
+    def _sums(self, group: Group) -> Floats:
+        sums = np.zeros(self.rows)
+        with np.errstate(invalid="ignore", over="ignore"):
+            for values in self.numbers(group):
+                sums += values
+        return sums
+
+    def bounds_by_level(self, score: Column, label: Column) -> Mapping[Raw, tuple[float, float]]:
+        coded, (values,) = self.coded(label), self.numbers((score,))
+        lows, highs = (np.full(len(coded.cells), start, values.dtype) for start in (np.inf, -np.inf))
+        np.fmin.at(lows, coded.codes, values)
+        np.fmax.at(highs, coded.codes, values)
+        bounds = zip(coded.cells, lows.tolist(), highs.tolist(), strict=True)
+        return {cell: (low, high) for cell, low, high in bounds if low <= high}
+
+    def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
+        coded = self.coded(label)
+        totals = np.bincount(coded.codes, np.prod(self.numbers(amounts), axis=0), len(coded.cells))
+        return {cell: total for cell, total in zip(coded.cells, totals.tolist(), strict=True) if total}
+
+    def decimals(self, group: Group, most: int) -> int | None:
+        def fits(values: Numbers, places: int) -> bool:
+            rounded = values.astype(np.float64).round(places).astype(values.dtype)
+            return np.array_equal(rounded, values, equal_nan=True)
+
+        numbers = self.numbers(group)
+        return next((places for places in range(most + 1) if all(fits(v, places) for v in numbers)), None)
+
+    def quantiles(self, column: Column, shares: Sequence[float], count: Column | None) -> list[float]:
+        (values,) = self.numbers((column,))
+        counts = np.nan_to_num(self.numbers((count,))[0]) if count else None
+        given = ~np.isnan(values) if counts is None else ~np.isnan(values) & (counts > 0)
+        if not given.any():
+            return []
+        weights = None if counts is None else counts[given]
+        return [float(q) for q in np.quantile(values[given], shares, method="inverted_cdf", weights=weights)]
+
+    def all_distinct(self, column: Column) -> bool:
+        ordered = np.sort(self.numbers((column,))[0])
+        return not (ordered[1:] == ordered[:-1]).any()
+
+    def locate(self, group: Group, fault: Fault) -> Location | None:
+        owners = [column for column in group for _ in range(column.width)]
+        numbers = self.numbers(group)
+        if fault.test == "sum":
+            numbers = [self._sums(group)]
+        elif fault.test == "all_minus_infinity":
+            numbers = [np.maximum.reduce(numbers)]
+        found = []
+        for at, values in enumerate(numbers):
+            faulty = self._gaps((owners[at],)) if fault.test == "missing" else _faulty(values, fault)
+            if faulty.any():
+                found.append((int(faulty.argmax()), at))
+        if not found:
+            return None
+        row, at = min(found)
+        column, value = owners[at], spelling(float(f"{numbers[at][row]:.7g}"))
+        own_row = int(self.join.partners[row]) if column.joined and self.join else row
+        return Location(self._homes[column].place(own_row), column.name, value)
+
+
+def _bounds(values: Numbers) -> tuple[float, float]:
+    return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+
+
+def _faulty(values: Numbers, fault: Fault) -> Mask:
+    if fault.test == "fraction":
+        return np.floor(values) < values
+    if fault.test == "all_minus_infinity":
+        return np.isneginf(values)
+    return (values < np.float64(fault.low)) | (values > np.float64(fault.high))

@@ -1,0 +1,134 @@
+"""Shards in; one table out, whose columns are read when first needed and aligned by name."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, listing, quoted
+from reportgen.load.memory.cells import Arrow, Cells
+from reportgen.load.memory.codes import Coded, encode, id_texts, merge
+from reportgen.load.memory.numbers import BadCellError, DecimalMark, Numbers, to_numbers
+from reportgen.load.names import fold
+from reportgen.load.source import Column, Location, not_a_number
+
+
+class Shard(Protocol):
+    name: str
+    columns: list[Column]
+    decimal_mark: DecimalMark
+    rows_to_read: int
+    """An estimate, 0 if the rows are in memory already."""
+
+    def read(
+        self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]
+    ) -> Mapping[int, Cells]:
+        """The columns at these positions. Only `numbers` may lose their spelling."""
+
+    def place(self, row: int) -> str:
+        """Where a row is, such as `preds.csv, line 41`."""
+
+
+class Table:
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self.shards = shards
+        self.name = shards[0].name + (f" and {len(shards) - 1:,} more" if len(shards) > 1 else "")
+        self.columns = _united(shards)
+        self._sizes: list[int] = []
+        self._spelled: dict[str, list[Cells]] = {}
+        self._numeric: dict[str, list[Cells]] = {}
+
+    @property
+    def rows(self) -> int:
+        if not self._sizes:
+            self.fetch(labels=self.columns[:1])
+        return sum(self._sizes)
+
+    def fetch(
+        self, *, labels: Iterable[Column] = (), numbers: Iterable[Column] = (), ids: Iterable[Column] = ()
+    ) -> None:
+        """Read the columns that are not at hand, in one pass over each shard."""
+        as_labels = {column.name for column in labels} - set(self._spelled)
+        as_ids = {column.name for column in ids} - set(self._spelled) - as_labels
+        as_numbers = {c.name for c in numbers} - {*self._spelled, *self._numeric} - as_labels - as_ids
+        wanted = sorted(as_labels | as_numbers | as_ids)
+        if not wanted:
+            return
+        read: dict[str, list[Cells]] = {name: [] for name in wanted}
+        for shard in self.shards:
+            at = _positions(shard, wanted)
+            cells = shard.read(*([at[name] for name in kind] for kind in (as_labels, as_numbers, as_ids)))
+            for name in wanted:
+                read[name].append(cells[at[name]])
+        for name, pieces in read.items():
+            sizes = [len(piece) for piece in pieces]
+            if self._sizes and sizes != self._sizes:
+                raise InputError(
+                    f"{self.name}: {quoted(name)} has {sum(sizes):,} rows, but another column has {self.rows:,}."
+                )
+            self._sizes = sizes
+            (self._numeric if name in as_numbers else self._spelled)[name] = pieces
+        if not self.rows:
+            raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
+
+    def coded(self, column: Column, limit: int) -> Coded:
+        self.fetch(labels=[column])
+        return merge(
+            [encode(cells, limit, days=column.kind == "date") for cells in self._spelled[column.name]]
+        )
+
+    def ids(self, column: Column) -> Arrow:
+        self.fetch(ids=[column])
+        chunks = [chunk for cells in self._spelled[column.name] for chunk in id_texts(cells).chunks]
+        return pa.chunked_array(chunks, pa.large_string())
+
+    def numbers(self, column: Column) -> Numbers:
+        """Shape (width, rows). The cells are let go, so the caller keeps the result."""
+        self.fetch(numbers=[column])
+        pieces = []
+        read = self._numeric.pop(column.name, None) or self._spelled[column.name]
+        for shard, cells in zip(self.shards, read, strict=True):
+            try:
+                pieces.append(to_numbers(cells, column, shard.decimal_mark))
+            except BadCellError as bad:
+                raise not_a_number(Location(shard.place(bad.row), column.name, bad.value), bad.why) from None
+        pieces = [piece for piece in pieces if piece.size]
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
+
+    def place(self, row: int) -> str:
+        shard = int(np.searchsorted(np.cumsum(self._sizes), row, side="right"))
+        return self.shards[shard].place(row - sum(self._sizes[:shard]))
+
+
+def _united(shards: Sequence[Shard]) -> list[Column]:
+    """Every shard's columns. One that some shard lacks is refused only if it is used."""
+    united: dict[str, Column] = {}
+    for shard in shards:
+        earlier = {fold(name): name for name in united}
+        times = Counter(column.name for column in shard.columns)
+        for column in shard.columns:
+            name = column.name if column.name in united else earlier.get(fold(column.name), column.name)
+            known = united.setdefault(name, column)
+            # An empty column looks like numbers, so any other kind knows better.
+            kept = replace(column, name=name) if known.kind == "number" != column.kind else known
+            united[name] = replace(kept, repeated=known.repeated or times[column.name] > 1)
+    return list(united.values())
+
+
+def _positions(shard: Shard, wanted: Sequence[str]) -> dict[str, int]:
+    exact = {column.name: at for at, column in enumerate(shard.columns)}
+    folded = {fold(name): at for name, at in exact.items()}
+    positions = {}
+    for name in wanted:
+        at = exact.get(name, folded.get(fold(name)))
+        if at is None:
+            raise InputError(
+                f"{shard.name} has no column {quoted(name)}, which another file has. Several files are read "
+                f"as shards of one table; true classes in a file of their own go in --labels. "
+                f"Its columns are {listing(exact)}."
+            )
+        positions[name] = at
+    return positions

@@ -1,0 +1,72 @@
+"""Column names in; what they customarily mean out."""
+
+import re
+from collections.abc import Iterable
+
+from reportgen.settings import Settings, split_list
+
+TRUTH = (
+    *("y_true", "truth", "actual", "obs", "target", "label"),
+    *("labels", "y_test", "true_label", "true_class", "ground_truth", "gold"),
+)
+CONFIDENCE = ("confidence", "prediction_score")
+SCORE = (
+    *("y_score", "score", "prob", "proba", "probability", "logits"),
+    *("y_prob", "y_proba", "y_pred_proba", "scores", "probs", "probabilities", "logit"),
+    *CONFIDENCE,
+)
+PREDICTION = (
+    *("y_pred", "pred", "predict", "prediction", "predicted", "prediction_label", ".pred_class"),
+    *("preds", "predictions", "pred_label", "pred_class", "predicted_label", "predicted_class"),
+)
+PRICE = ("predicted", "truth", "cost")
+
+_STEMS = {*SCORE, ".pred", "pred", "y_pred", "p", "logprob", "log_prob"} - {"confidence"}
+_STEM = "|".join(re.escape(stem).replace("_", "[_ ]") for stem in sorted(_STEMS, key=lambda s: (-len(s), s)))
+_FAMILY = re.compile(rf"((?:{_STEM})(?:_class)?[_. ])(.+)", re.IGNORECASE | re.DOTALL)
+_OTHER_FORMS = (
+    re.compile(rf"(?:{_STEM})[_. ](.+)", re.IGNORECASE | re.DOTALL),
+    re.compile(rf"(?:{_STEM})[(\[](.+)[)\]]", re.IGNORECASE | re.DOTALL),
+    re.compile(r"(?:p|proba?)(-?[0-9]+)", re.IGNORECASE),
+    re.compile(r"(.+)[_. ](?:proba?|probability)", re.IGNORECASE | re.DOTALL),
+)
+
+
+def fold(name: str) -> str:
+    """Equal for names that differ only in letter case, padding or the mark between words."""
+    return re.sub(r"[\s-]+(?=[^\W\d])", "_", name.strip().casefold())
+
+
+def family(name: str) -> tuple[str, str] | None:
+    """The customary prefix of a name such as proba_cat, and the rest."""
+    match = _FAMILY.fullmatch(name)
+    return (match[1], match[2]) if match and fold(name) not in SCORE + PREDICTION else None
+
+
+def classes_named(name: str) -> list[str]:
+    """Each class that a column of this name could be the score of, the plainest reading first."""
+    readings = [name]
+    if parts := family(name):
+        readings.append(parts[1])
+    if fold(name) not in SCORE + PREDICTION:
+        readings += [match[1] for form in _OTHER_FORMS if (match := form.fullmatch(name))]
+        if name[:1] in ("p", "P") and len(name) > 1:
+            readings.append(name[1:])
+    return readings
+
+
+def are_logits(columns: Iterable[str], *, several: bool) -> bool:
+    # The softmax of log probabilities gives them back, but the sigmoid of a lone one does not.
+    stem = r"logits?|log_?odds" + (r"|log_?prob(s|a)?" if several else "")
+    return all(re.fullmatch(rf"(.*[_.])?({stem})([_.(\[](?!prob).*|[0-9]+)?", fold(name)) for name in columns)
+
+
+def looks_like_id(name: str) -> bool:
+    return bool(re.search(r"(^|[_.])(id|index|key|uuid)$", fold(name)) or re.search(r"[a-z]I[dD]$", name))
+
+
+def expected(settings: Settings) -> frozenset[str]:
+    """The folded names by which a header can be told from a title."""
+    named = [settings.truth, settings.weight, settings.count, settings.id, *settings.pred, *settings.by]
+    named += [item for spec in settings.score for item in (spec, *split_list(spec))]
+    return frozenset(fold(name) for name in (*TRUTH, *SCORE, *PREDICTION, *named) if name)

@@ -1,0 +1,1 @@
+"""Files, data frames and arrays in; shards of a table out."""

@@ -1,0 +1,171 @@
+"""Paths, globs and folders in; each file as a shard out. The format is told by the first bytes."""
+
+import bz2
+import errno
+import glob
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.load.labels import natural_order
+from reportgen.load.memory.table import Shard
+from reportgen.load.read.capacity import check_fits
+from reportgen.load.read.delimited import Delimited, not_utf8
+from reportgen.load.read.formats import (
+    Content,
+    Parquet,
+    decoding,
+    read_arrow,
+    read_json,
+    read_npz,
+    read_workbook,
+    whole,
+)
+
+STANDARD_INPUT = "-"
+# Roughly the memory that each byte takes once unpacked, or once parsed as JSON.
+UNPACKED = 4
+PARSED = 8
+
+
+def _by_arrow(codec: str) -> Callable[[bytes], bytes]:
+    return lambda data: pa.CompressedInputStream(pa.BufferReader(data), codec).read()  # type: ignore[arg-type]
+
+
+COMPRESSIONS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"\x1f\x8b": gzip.decompress,
+    b"BZh": bz2.decompress,
+    b"\xfd7zXZ": lzma.decompress,
+    b"\x28\xb5\x2f\xfd": _by_arrow("zstd"),
+    b"\x04\x22\x4d\x18": _by_arrow("lz4"),
+}
+UNSUPPORTED = {
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "a pickle, which could run code when opened",
+    (b"\x93NUMPY",): "one array without a name; numpy.savez(path, y_true=…, y_score=…) names them",
+    (b"\xd0\xcf\x11\xe0",): "an old or protected Excel workbook",
+}
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: Content
+    """The bytes of what can be read only once, such as a pipe."""
+
+    @property
+    def size(self) -> int:
+        return _size(self.content)
+
+
+def _size(content: Content) -> int:
+    return len(content) if isinstance(content, bytes) else content.stat().st_size
+
+
+def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
+    files: list[File] = []
+    seen: set[Path] = set()
+    for pattern in map(os.fspath, patterns):
+        if pattern == STANDARD_INPUT:
+            files.append(File("standard input", sys.stdin.buffer.read()))
+            continue
+        for path in _expand(pattern):
+            if path.resolve() in seen:
+                raise InputError(f"{path} is given twice, which would count its rows twice. Give it once.")
+            seen.add(path.resolve())
+            files.append(File(path.name, path if path.is_file() else path.read_bytes()))
+    return files
+
+
+def _expand(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    matches = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    paths = list(dict.fromkeys(file for match in matches for file in _files_in(match)))
+    if not paths:
+        if matches:
+            raise InputError(f"{pattern} holds no files.")
+        siblings = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise InputError(f"{pattern}: {os.strerror(errno.ENOENT).lower()}.{near_miss(path.name, siblings)}")
+    return sorted(paths, key=lambda found: natural_order(str(found)))
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    # Spark leaves _SUCCESS and .crc files beside its shards.
+    return [file for entry in path.iterdir() if entry.name[0] not in "._" for file in _files_in(entry)]
+
+
+def open_shard(file: File, expected: Collection[str], encoding: str | None) -> Shard:
+    """`expected` has the folded names by which a header is known."""
+    name, content = file.name, file.content
+    for magic, decompress in COMPRESSIONS.items():
+        if _start(content).startswith(magic):
+            check_fits(name, UNPACKED * _size(content))
+            with decoding(name, "a compressed file"):
+                content = decompress(whole(content))
+    if _start(content).startswith(b"PK\x03\x04"):
+        with decoding(name, "a zip archive"), zipfile.ZipFile(io.BytesIO(whole(content))) as archive:
+            members = [
+                m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")
+            ]
+            check_fits(name, 2 * sum(member.file_size for member in members))
+            if any(member.filename.startswith("xl/") for member in members):
+                return read_workbook(name, content, expected)
+            if all(member.filename.endswith(".npy") for member in members):
+                return read_npz(name, content)
+            if len(members) > 1:
+                held = listing((member.filename for member in members), 5)
+                raise InputError(f"{name} holds several files ({held}). Unpack it and name the ones to read.")
+            content = archive.read(members[0])
+    start = _start(content)
+    if start.startswith(b"PAR1"):
+        return Parquet(name, content)
+    if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+        check_fits(name, _size(content))
+        return read_arrow(name, content, stream=not start.startswith(b"ARROW1"))
+    for magics, what in UNSUPPORTED.items():
+        if start.startswith(magics):
+            raise InputError(f"{name} is {what}. Save the predictions as CSV, Parquet, xlsx or npz.")
+    return _open_text(name, content, expected, encoding)
+
+
+def _open_text(name: str, content: Content, expected: Collection[str], encoding: str | None) -> Shard:
+    if encoding:
+        check_fits(name, UNPACKED * _size(content))
+        content = _decoded(name, content, encoding).encode(errors="backslashreplace")
+    if re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([\[\]{]|$))', _start(content)):
+        check_fits(name, PARSED * _size(content))
+        text = _decoded(name, content, None)
+        with decoding(name, "JSON"):
+            return read_json(name, text)
+    return Delimited(name, content, expected)
+
+
+def _decoded(name: str, content: Content, encoding: str | None) -> str:
+    try:
+        return whole(content).decode(encoding or "utf-8-sig")
+    except LookupError:
+        raise InputError(
+            f"--encoding {quoted(encoding)} is not known. Try cp1252, latin-1 or utf-16."
+        ) from None
+    except UnicodeError:
+        if encoding is None:
+            raise not_utf8(name) from None
+        raise InputError(f"{name} is not {encoding} text. Name its encoding with --encoding.") from None
+
+
+def _start(content: Content) -> bytes:
+    if isinstance(content, bytes):
+        return content[:256]
+    with content.open("rb") as file:
+        return file.read(256)

@@ -1,0 +1,185 @@
+"""A Parquet, Feather, JSON, xlsx or npz file in; a shard out."""
+
+import csv
+import io
+import json
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, ReportgenError, listing
+from reportgen.load.memory.cells import SAMPLE_ROWS, Cells, describe, is_text
+from reportgen.load.memory.numbers import DecimalMark
+from reportgen.load.read.delimited import Delimited
+from reportgen.load.read.values import Held, from_arrow
+
+Content = Path | bytes
+
+
+@contextmanager
+def decoding(name: str, form: str) -> Iterator[None]:
+    """Each library has its own errors for damaged bytes, and none lists them all."""
+    try:
+        yield
+    except (ReportgenError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{name} cannot be read as {form}: {str(error).strip().rstrip('.')[:200] or 'damaged'}. "
+            "It may be cut off or damaged; write it again."
+        ) from error
+
+
+def _arrow_file(content: Content) -> pa.NativeFile:
+    return pa.BufferReader(content) if isinstance(content, bytes) else pa.memory_map(str(content))
+
+
+def whole(content: Content) -> bytes:
+    return content if isinstance(content, bytes) else content.read_bytes()
+
+
+class Parquet:
+    decimal_mark: DecimalMark = None
+
+    def __init__(self, name: str, content: Content) -> None:
+        self.name, self._content = name, content
+        with decoding(name, "Parquet"), self._open() as file:
+            self._schema: pa.Schema = file.schema_arrow
+            self.rows_to_read: int = file.metadata.num_rows
+            first = next(file.iter_batches(SAMPLE_ROWS), None)
+            head = pa.Table.from_batches([first] if first else [], self._schema)
+            head.validate(full=True)
+            self.columns = [
+                describe(n.strip(), from_arrow(head[at])) for at, n in enumerate(head.column_names)
+            ]
+
+    def _open(self, **options: Any) -> Any:
+        from pyarrow.parquet import ParquetFile
+
+        content = self._content
+        source = pa.BufferReader(content) if isinstance(content, bytes) else content
+        return ParquetFile(
+            source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16, **options
+        )
+
+    def read(
+        self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]
+    ) -> Mapping[int, Cells]:
+        names = {at: self._schema.names[at] for at in (*labels, *numbers, *ids)}
+        coded = [names[at] for at in labels if is_text(self._schema.field(at).type)]
+        with decoding(self.name, "Parquet"), self._open(read_dictionary=coded) as file:
+            table = file.read(list(names.values()))
+            table.validate(full=True)
+            return {at: from_arrow(table[table.column_names.index(name)]) for at, name in names.items()}
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {row + 1}"
+
+
+def read_arrow(name: str, content: Content, *, stream: bool) -> Held:
+    with decoding(name, "Feather"):
+        table = (pa.ipc.open_stream if stream else pa.ipc.open_file)(_arrow_file(content)).read_all()
+        table.validate(full=True)
+        return Held(name, list(zip(table.column_names, table.columns, strict=True)))
+
+
+def read_npz(name: str, content: Content) -> Held:
+    columns = []
+    with decoding(name, "npz"), np.load(io.BytesIO(whole(content)), allow_pickle=False) as archive:
+        for key in archive.files:
+            try:
+                columns.append((key, archive[key]))
+            except ValueError as error:
+                if "allow_pickle" not in str(error):
+                    raise
+                raise InputError(
+                    f"{name}: {key} is an array of Python objects, and unpickling it could run code. "
+                    "Save it as numbers or text, such as with .astype(str)."
+                ) from None
+    return Held(name, columns)
+
+
+def read_workbook(name: str, content: Content, expected: Collection[str]) -> Delimited:
+    """The one sheet that has a header. It is read as text, so titles and mixed cells fare as in CSV."""
+    import openpyxl
+
+    texts = {}
+    with decoding(name, "a workbook"), warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(whole(content)), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state them wrongly
+            rows = [["" if c is None else " ".join(str(c).splitlines()) for c in row] for row in sheet.values]
+            if any(cell.strip() for row in rows for cell in row):
+                text, width = io.StringIO(), max(map(len, rows))
+                csv.writer(text).writerows(row + [""] * (width - len(row)) for row in rows)
+                texts[sheet.title] = text.getvalue().encode()
+    sheets = {title: Delimited(name, text, expected, sheet=True) for title, text in texts.items()}
+    if not sheets:
+        raise InputError(f"{name} is empty. Check the step that wrote it.")
+    fitting = [title for title, sheet in sheets.items() if sheet.layout.known] or list(sheets)
+    if len(fitting) > 1:
+        raise InputError(
+            f"{name} has several sheets that could be meant: {listing(fitting)}. Save one alone."
+        )
+    return sheets[fitting[0]]
+
+
+def read_json(name: str, text: str) -> Held:
+    """One document of records or columns, or a record on each line."""
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: _object(name, pairs))
+    line = 0
+    try:
+        document, end = decoder.raw_decode(text, len(text) - len(text.lstrip()))
+        if not text[end:].strip():
+            return _from_document(name, document)
+        lines, records = [], []
+        for line, record in enumerate(text.split("\n")):
+            if record.strip():
+                records.append(decoder.decode(record))
+                lines.append(line + 1)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {line + error.lineno} is not JSON: {error.msg}. "
+            "The file may be cut off or damaged; write it again."
+        ) from None
+    return Held(name, record_columns(name, records), lambda row: f"line {lines[row]}")
+
+
+def _object(name: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise InputError(
+            f"{name} has a record with a key twice: {listing(key for key, _ in pairs)}. Rename one."
+        )
+    return record
+
+
+def _from_document(name: str, document: Any) -> Held:
+    if isinstance(document, dict):
+        tables = [value for value in document.values() if isinstance(value, list)]
+        if isinstance(document.get("columns"), list) and "data" in document:
+            names = [str(column) for column in document["columns"]]
+            document = [_object(name, list(zip(names, row, strict=True))) for row in document["data"]]
+        elif len(tables) == 1 and tables[0] and isinstance(tables[0][0], dict):
+            document = tables[0]
+        elif len(tables) > 1:
+            return Held(name, [(key, value) for key, value in document.items() if isinstance(value, list)])
+        elif document and all(isinstance(value, dict) for value in document.values()):
+            # pandas' default: each column maps the index to its cells.
+            index = dict.fromkeys(key for column in document.values() for key in column)
+            return Held(name, [(key, [cells.get(at) for at in index]) for key, cells in document.items()])
+        else:
+            document = [document]
+    return Held(name, record_columns(name, document), lambda row: f"record {row + 1}")
+
+
+def record_columns(name: str, records: Any) -> list[tuple[str, Any]]:
+    if not isinstance(records, list | tuple) or not all(isinstance(record, dict) for record in records):
+        raise InputError(f'{name} does not hold records such as {{"y_true": 1, "y_score": 0.8}}.')
+    keys = dict.fromkeys(key for record in records for key in record)
+    return [(str(key), [record.get(key) for record in records]) for key in keys]

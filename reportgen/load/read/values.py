@@ -1,0 +1,172 @@
+"""Arrays, lists, tensors and data frames in; a shard out."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, quoted
+from reportgen.load.memory.cells import SAMPLE_ROWS, Arrow, Cells, describe, is_list
+from reportgen.load.memory.numbers import DecimalMark
+from reportgen.load.source import Column
+
+IN_MEMORY = "in-memory data"
+_SPARK_VECTOR = ["type", "size", "indices", "values"]
+
+
+@dataclass
+class Held:
+    """A shard that is in memory already. A column is converted only when it is used."""
+
+    name: str
+    values: Sequence[tuple[str, Any]]
+    where: Callable[[int], str] = lambda row: f"row {row + 1}"
+    decimal_mark: DecimalMark = None
+    rows_to_read: int = 0
+    columns: list[Column] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.columns = [_describe(name.strip(), values) for name, values in self.values]
+        if not self.columns:
+            raise InputError(f"{self.name} has no rows or no columns.")
+
+    def read(
+        self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]
+    ) -> Mapping[int, Cells]:
+        return {at: to_cells(*self.values[at]) for at in (*labels, *numbers, *ids)}
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.where(row)}"
+
+
+def _describe(name: str, values: Any) -> Column:
+    if isinstance(values, Mapping):
+        return describe(name, to_cells(name, values))
+    try:
+        head = values.iloc[:SAMPLE_ROWS] if is_pandas(values) else values[:SAMPLE_ROWS]
+        cells = to_cells(name, head)
+        empty = not isinstance(cells, np.ndarray) and cells.null_count == len(cells)
+        return describe(name, to_cells(name, values) if empty else cells)
+    except (TypeError, IndexError, ValueError, pa.ArrowException):
+        return Column(name, "text")  # it may never be used; if it is, converting it says what is wrong
+
+
+def is_pandas(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.Series | pandas.DataFrame)
+
+
+def table_columns(table: Any) -> list[tuple[str, Any]] | None:
+    """The columns of a pandas, Polars or Arrow table, or of a dict; null for anything else."""
+    if isinstance(table, Mapping) or (is_pandas(table) and table.ndim == 2):
+        return [(str(name), values) for name, values in table.items()]
+    if isinstance(table, pa.Table | pa.RecordBatch):
+        return list(zip(table.column_names, table.columns, strict=True))
+    if hasattr(table, "get_columns"):
+        return [(series.name, series) for series in table.get_columns()]
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return [(name, table[name]) for name in table.dtype.names]
+    return None
+
+
+def to_cells(name: str, values: Any) -> Cells:
+    if (columns := table_columns(values)) is not None:
+        return _named_scores(name, columns)
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return from_arrow(values)
+    if hasattr(values, "to_arrow"):
+        return from_arrow(values.to_arrow())
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = (values.float() if "bfloat" in str(values.dtype) else values).numpy()
+    if isinstance(values, list | tuple | range):
+        return from_objects(values)
+    if not isinstance(getattr(values, "dtype", None), np.dtype) and type(values).__module__.startswith(
+        "pandas"
+    ):
+        try:
+            return from_arrow(pa.array(values))
+        except pa.ArrowException:  # categories of mixed types
+            return from_objects(list(values))
+    return _from_numpy(name, values if isinstance(values, np.ma.MaskedArray) else np.asarray(values))
+
+
+def _named_scores(name: str, columns: list[tuple[str, Any]]) -> Cells:
+    if len(columns) == 1 and columns[0][0] == "0":
+        return to_cells(name, columns[0][1])  # pandas' default name says nothing about a class
+    items = [item for item, _ in columns]
+    if len(set(items)) < len(items) or not items:
+        raise InputError(f"The columns of {quoted(name)} need a name each, and no name twice.")
+    arrays = [to_cells(item, values) for item, values in columns]
+    arrays = [
+        pa.array(array) if isinstance(array, np.ndarray) else array.combine_chunks() for array in arrays
+    ]
+    return pa.chunked_array([pa.StructArray.from_arrays(arrays, items)])
+
+
+def _from_numpy(name: str, array: Any) -> Cells:
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim not in (1, 2) or array.dtype.kind in "cV":
+        raise InputError(
+            f"{quoted(name)} needs a value or a list of scores for each row, "
+            f"but is {array.dtype} of shape {array.shape}."
+        )
+    if array.dtype.kind == "O" and array.ndim == 1:
+        return from_objects(array)
+    if isinstance(array, np.ma.MaskedArray) or (array.ndim == 2 and array.dtype.kind not in "biuf"):
+        return from_objects(array.tolist())
+    if array.dtype.kind in "biufU":
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+    return from_arrow(pa.array(array)) if array.dtype.kind == "M" else from_objects(array.tolist())
+
+
+def from_objects(values: Any) -> Arrow:
+    if len(values) and hasattr(values[0], "detach"):
+        values = [value.tolist() for value in values]
+    try:
+        return from_arrow(pa.array(values, from_pandas=True))
+    except (pa.ArrowException, OverflowError, UnicodeError):  # mixed types, such as 1 beside "1"
+        return pa.chunked_array([pa.array([_text(value) for value in values], pa.large_string())])
+
+
+def _text(value: Any) -> str | None:
+    if value is None or (isinstance(value, float) and math.isnan(value)) or str(value) in ("<NA>", "NaT"):
+        return None
+    text = json.dumps(value, default=str) if isinstance(value, list) else str(value)
+    return text.encode(errors="backslashreplace").decode()
+
+
+def from_arrow(array: Arrow) -> Arrow:
+    """Unwraps the containers in which Spark ML and Hugging Face keep a row's scores."""
+    array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+    kind = array.type
+    if isinstance(kind, pa.BaseExtensionType):
+        if kind.extension_name.startswith("pandas."):  # intervals and periods, stored as numbers
+            return from_objects([_text(value) for value in array.to_pandas()])
+        return from_arrow(pa.chunked_array([chunk.storage for chunk in array.chunks], kind.storage_type))
+    if pa.types.is_dictionary(kind) and isinstance(kind.value_type, pa.BaseExtensionType):
+        chunks = [from_arrow(chunk.dictionary).combine_chunks().take(chunk.indices) for chunk in array.chunks]
+        return pa.chunked_array(chunks)
+    if pa.types.is_struct(kind) and kind.names == _SPARK_VECTOR:
+        return from_objects([_dense(vector) for vector in array.to_pylist()])
+    if (
+        is_list(kind)
+        and pa.types.is_struct(kind.value_type)
+        and set(kind.value_type.names) == {"label", "score"}
+    ):
+        rows = [row and {str(item["label"]): item["score"] for item in row} for row in array.to_pylist()]
+        return from_objects([row or None for row in rows])
+    return array
+
+
+def _dense(vector: dict[str, Any] | None) -> list[float] | None:
+    if vector is None or vector["indices"] is None:
+        return vector["values"] if vector else None
+    given = dict(zip(vector["indices"], vector["values"], strict=True))
+    return [given.get(at, 0.0) for at in range(vector["size"])]

@@ -1,0 +1,131 @@
+"""Roles and the labels seen in; the columns of each model out, found by name where no flag gives them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import zip_longest
+from os.path import commonprefix
+
+from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.load import names
+from reportgen.load.labels import is_fraction, loose, spelling
+from reportgen.load.settle.roles import Header, Roles, glob
+from reportgen.load.source import Column, Group, Levels, width
+from reportgen.settings import Settings, join_list
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A model's columns, before it is known what its scores mean."""
+
+    name: str
+    scores: Group = ()
+    prediction: Column | None = None
+    decides: bool = False
+    """The prediction column is the decision."""
+    consulted: tuple[Column, ...] = ()
+    """Predictions that a lone score could be the confidence of."""
+    confidence: bool = False
+
+    @property
+    def lone(self) -> bool:
+        return width(self.scores) == 1
+
+
+def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[Candidate]:
+    true = {spelling(cell) for cell in levels[roles.truth].rows} | set(settings.classes)
+
+    def holds_scores(column: Column) -> bool:
+        if column not in levels:
+            return not column.repeated
+        fractions = {text for cell in levels[column].rows if is_fraction(text := spelling(cell))}
+        return bool(fractions) and (not any(map(is_fraction, true)) or len(fractions - true) > len(true))
+
+    found = [column for column in roles.found_predictions if not holds_scores(column)]
+    consulted = tuple(c for c in (*found, roles.pipeline_label) if c in levels and levels[c].complete)
+    if roles.scores:
+        if fractional := [column.name for column in roles.predictions if holds_scores(column)]:
+            raise InputError(f"--pred {quoted(fractional[0])} holds scores, not classes. Give it as --score.")
+        return [
+            _candidate(name, group, prediction, (prediction,) if prediction else consulted)
+            for name, group, prediction in zip_longest(settings.score, roles.scores, roles.predictions)
+        ]
+    if len(roles.predictions) > 1 or any(map(holds_scores, roles.predictions)):
+        return [
+            _candidate(name, (column,), None, ())
+            if holds_scores(column)
+            else _candidate(name, (), column, ())
+            for name, column in zip(settings.pred, roles.predictions, strict=True)
+        ]
+
+    seen = true.union(*(map(spelling, levels[c].rows) for c in (*found, *roles.predictions) if c in levels))
+    groups = _score_groups(roles.spare, {loose(text) for text in seen} - {""})
+    groups += [(column,) for column in roles.found_predictions if holds_scores(column)]
+    if len(groups) > 1:
+        raise roles.spare.two_candidates([_spec(group, roles.spare) for group in groups], "--score")
+    scores = tuple(map(roles.spare.single, groups[0])) if groups else ()
+    if roles.predictions:
+        return [_candidate(settings.pred[0], scores, roles.predictions[0], roles.predictions)]
+    if scores and settings.threshold is not None:
+        return [_candidate(_spec(scores, roles.spare), scores, None, consulted)]
+    if len(found) > 1:
+        raise roles.spare.two_candidates([column.name for column in found], "--pred")
+    prediction = roles.spare.single(found[0]) if found else None
+    if scores:
+        return [_candidate(_spec(scores, roles.spare), scores, prediction, consulted)]
+    if prediction:
+        return [_candidate(prediction.name, (), prediction, ())]
+    raise _nothing_found(roles.spare)
+
+
+def _candidate(name: str, scores: Group, prediction: Column | None, consulted: Group) -> Candidate:
+    decides = prediction is not None
+    return Candidate(name=name, scores=scores, prediction=prediction, decides=decides, consulted=consulted)
+
+
+def _nothing_found(spare: Header) -> InputError:
+    present = [column.name for column in spare.columns]
+    hint = next(filter(None, (near_miss(custom, present) for custom in names.SCORE + names.PREDICTION)), "")
+    others = f" The other columns are {listing(present, most=40)}." if present else ""
+    return InputError(
+        f"{spare.source} has no column with a customary name for a score or a prediction. "
+        f"Name the scores with --score, or the predicted class with --pred.{hint}{others}"
+    )
+
+
+def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
+    """Each customary score column, and each set of columns named alike after the classes."""
+    customary = spare.customary(names.SCORE)
+    numbered = all(name.isdecimal() for name in classes)
+    members: dict[str, list[Column]] = defaultdict(list)
+    anchored: set[str] = set()
+    for column in spare.without(*customary).columns:
+        readings = names.classes_named(column.name)
+        own = next((reading for reading in readings if loose(reading) in classes), None)
+        if own is None and column.kind == "number":
+            # A class that no row has still has its column.
+            if parts := names.family(column.name):
+                own = parts[1]
+            elif numbered:
+                own = next((reading for reading in readings if reading.isdecimal()), None)
+        if own is not None:
+            before, _, after = column.name.rpartition(own)
+            form = f"{before}*{after}".casefold()
+            members[form].append(column)
+            if loose(own) in classes and (before or after or column.kind == "number"):
+                anchored.add(form)
+    families = [tuple(columns) for form, columns in members.items() if form in anchored]
+    return [*((column,) for column in customary), *families]
+
+
+def _spec(group: Group, spare: Header) -> str:
+    """The --score text that names just these columns."""
+    columns = [column.name for column in group]
+    if len(columns) == 1:
+        return columns[0]
+    parts = names.family(columns[0])
+    for pattern in ((parts[0] if parts else commonprefix(columns)) + "*", "[0-9]*"):
+        plain = pattern != "*" and join_list([pattern]) == pattern and not spare.matching(pattern)
+        if plain and tuple(glob(pattern, spare)) == group:
+            return pattern
+    return join_list(columns)

@@ -1,0 +1,124 @@
+"""A model with a lone score in; out, whether that score is the confidence of its predicted class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from reportgen.errors import InputError, quoted
+from reportgen.load import names
+from reportgen.load.labels import customary_pair, loose, naming_for
+from reportgen.load.settle.candidates import Candidate
+from reportgen.load.settle.roles import Roles
+from reportgen.load.settle.scale import SLACK
+from reportgen.load.source import Column, Extent, Levels, Source
+from reportgen.settings import Settings
+
+ROUNDING = 0.005
+"""A confidence of 1/3 may have been saved as 0.33."""
+
+
+@dataclass(frozen=True)
+class ConfidenceTest:
+    source: Source
+    roles: Roles
+    levels: Mapping[Column, Levels]
+    settings: Settings
+
+    def apply(self, model: Candidate, extent: Extent) -> Candidate:
+        if self.settings.score_type == "confidence":
+            return self._declared(model)
+        if not model.lone or self.settings.score_type or not self._could_be(model.scores[0], extent):
+            return model
+        score = model.scores[0]
+        by_name = names.fold(score.name) in names.CONFIDENCE
+        high = [label for label in model.consulted if self._never_below_chance(extent, label)]
+        for label in high:
+            if by_name or self._unordered(score, label):
+                return self._of(model, label)
+        for label in model.consulted:
+            if by_name and self._unordered(score, label):
+                raise self._unsure(score, f"is named like a confidence of {quoted(label.name)} but falls low")
+        for label in high:
+            # One predicted class shows no order. Only if it is the positive do both readings agree.
+            predicted = self._classes(label)
+            if len(predicted) == 1 and predicted != {self._positive(label)}:
+                raise self._unsure(score, f"is always high, while {quoted(label.name)} is always one class")
+        truth = self.roles.truth
+        if self._never_below_chance(extent, truth) and not high:
+            if self.settings.truth is None and self._unordered(score, truth):
+                raise InputError(
+                    f"{self.source.name}: {quoted(score.name)} is high for every class of {quoted(truth.name)}, "
+                    "which may therefore be the predicted class, with its confidence. Name the true class "
+                    "with --truth, and any predicted class with --pred."
+                )
+            if by_name:
+                raise self._unsure(score, "looks like a confidence, but no column has the predicted class")
+        return model
+
+    def _could_be(self, score: Column, extent: Extent) -> bool:
+        classes = {loose(cell) for cell in self.levels[self.roles.truth].rows}
+        after_class = any(loose(reading) in classes for reading in names.classes_named(score.name))
+        logit = names.are_logits([score.name], several=False)
+        return extent.high <= 1 + SLACK and not after_class and not logit
+
+    def _declared(self, model: Candidate) -> Candidate:
+        if not model.lone:
+            raise InputError(
+                f"--score-type confidence needs one score column, which {quoted(model.name)} is not."
+            )
+        if model.prediction is None and len(model.consulted) != 1:
+            raise InputError(
+                "--score-type confidence needs the predicted class that the score belongs to. "
+                "Name it with --pred, and the true class with --truth."
+            )
+        return self._of(model, model.prediction or model.consulted[0])
+
+    def _of(self, model: Candidate, label: Column) -> Candidate:
+        if len(self.settings.score) > 1 and not self.settings.pred:
+            raise InputError(
+                f"{quoted(model.name)} reads as the confidence of a predicted class. Give each --score "
+                "its --pred, or say with --score-type probability that it is no confidence."
+            )
+        if not self.settings.pred and len(set(model.consulted) - {self.roles.pipeline_label}) > 1:
+            raise self.roles.spare.two_candidates([column.name for column in model.consulted], "--pred")
+        found_decides = not self.settings.score and self.settings.threshold is None
+        return replace(model, prediction=label, decides=model.decides or found_decides, confidence=True)
+
+    def _unsure(self, score: Column, why: str) -> InputError:
+        return InputError(
+            f"{self.source.name}: {quoted(score.name)} {why}. Say what it is: --score-type probability for "
+            "that of the positive class, or --score-type confidence, with --pred, for that of the predicted class."
+        )
+
+    def _classes(self, label: Column) -> set[str]:
+        cells = self.levels[label].rows
+        return {loose(key) for key in naming_for(cells, [cells]).keys(cells)}
+
+    def _positive(self, label: Column) -> str | None:
+        if self.settings.positive is not None:
+            return loose(self.settings.positive)
+        pair = customary_pair(self._classes(label))
+        return pair[1] if pair else None
+
+    def _never_below_chance(self, extent: Extent, label: Column) -> bool:
+        true, predicted = self._classes(self.roles.truth), self._classes(label)
+        seen = len(true | predicted) if true & predicted else max(len(true), len(predicted))
+        classes = max(2, seen, len(self.settings.classes))
+        return extent.low >= 1 / classes - (SLACK if classes == 2 else ROUNDING)
+
+    def _unordered(self, score: Column, label: Column) -> bool:
+        """The class varies, and no threshold on the score gives it."""
+        classes = self._classes(label)
+        bounds: dict[str, tuple[float, float]] = {}
+        for cell, (low, high) in self.source.bounds_by_level(score, label).items():
+            if (key := loose(cell)) in classes:
+                known = bounds.get(key, (low, high))
+                bounds[key] = min(low, known[0]), max(high, known[1])
+        if len(bounds) < 2:
+            return False
+        if len(bounds) > 2 or len(self._classes(self.roles.truth)) > 2:
+            return True
+        lower, upper = sorted(bounds, key=bounds.__getitem__)
+        (bottom, below), (above, top) = bounds[lower], bounds[upper]
+        # Rounding can put both classes on the threshold itself.
+        parted = below < above or bottom < below == above < top
+        return not parted or lower == self._positive(label)

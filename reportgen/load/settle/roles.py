@@ -1,0 +1,198 @@
+"""Column names and settings in; the column for each role out, as far as names alone tell."""
+
+import fnmatch
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.load import names
+from reportgen.load.labels import number
+from reportgen.load.source import Column, Group
+from reportgen.settings import Settings, split_list
+
+MOST_MODELS = 20
+
+
+@dataclass(frozen=True)
+class Header:
+    source: str
+    columns: Sequence[Column]
+
+    def found(self) -> str:
+        return f" The columns are {listing((column.name for column in self.columns), most=40)}."
+
+    def matching(self, name: str) -> list[Column]:
+        """Exact spelling wins over another letter case, and the predictions over the labels file."""
+        for same in (lambda other: other == name, lambda other: names.fold(other) == names.fold(name)):
+            if matches := [column for column in self.columns if same(column.name)]:
+                return [column for column in matches if not column.joined] or matches
+        return []
+
+    def named(self, name: str, flag: str) -> Column:
+        matches = self.matching(name)
+        if not matches:
+            hint = near_miss(name, (column.name for column in self.columns))
+            raise InputError(f"{self.source} has no column {quoted(name)} ({flag}).{hint}{self.found()}")
+        if len(matches) > 1:
+            raise self.two_candidates([column.name for column in matches], flag)
+        return self.single(matches[0])
+
+    def single(self, column: Column) -> Column:
+        if column.repeated:
+            raise InputError(f"{self.source} has two columns called {quoted(column.name)}. Rename one.")
+        return column
+
+    def customary(self, customs: Sequence[str]) -> list[Column]:
+        return [column for column in self.columns if names.fold(column.name) in customs]
+
+    def two_candidates(self, candidates: Sequence[str], flag: str) -> InputError:
+        return InputError(
+            f"{self.source} has more than one candidate for {flag}: {listing(candidates)}. "
+            f"Name the right one with {flag}."
+        )
+
+    def without(self, *taken: Column | None) -> "Header":
+        return Header(self.source, [column for column in self.columns if column not in taken])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles:
+    truth: Column
+    scores: tuple[Group, ...]
+    """Those named by --score."""
+    predictions: tuple[Column, ...]
+    """Those named by --pred."""
+    found_predictions: tuple[Column, ...]
+    """Other columns with a customary name for a prediction."""
+    pipeline_label: Column | None
+    """A column called label that is not the truth, as Hugging Face pipelines call the prediction."""
+    weight: Column | None
+    count: Column | None
+    id: Column | None
+    by: tuple[Column, ...]
+    spare: Header
+    """Where scores may be looked for."""
+
+    @property
+    def amounts(self) -> Group:
+        return tuple(column for column in (self.weight, self.count) if column)
+
+    @property
+    def labels(self) -> list[Column]:
+        """The columns that may hold classes."""
+        others = (*self.predictions, *self.found_predictions, self.pipeline_label)
+        return [self.truth, *(c for c in others if c and c.width == 1 and not (c.continuous or c.repeated))]
+
+
+def find_roles(header: Header, settings: Settings) -> Roles:
+    def optional(name: str | None, flag: str) -> Column | None:
+        return None if name is None else _plain(header.named(name, flag), flag)
+
+    _check_pairing(settings)
+    truth = _find_truth(header, settings)
+    weight, count = optional(settings.weight, "--weight"), optional(settings.count, "--count")
+    id_column = optional(settings.id, "--id")
+    by = tuple(_plain(header.named(name, "--by"), "--by") for name in settings.by)
+    own = Header(header.source, [column for column in header.columns if not column.joined])
+    predictions = tuple(own.named(name, "--pred") for name in settings.pred)
+    spare = own.without(truth, weight, count, id_column, *predictions)
+    found = spare.customary(names.PREDICTION)
+    scores = tuple(score_group(spec, own, spare.without(*found)) for spec in settings.score)
+    scored = {column for group in scores for column in group}
+    if truth in scored or truth in predictions:
+        raise InputError(
+            f"{quoted(truth.name)} would be both the truth and the model's output. Name the true class "
+            f"with --truth, or give the file that has it with --labels.{header.found()}"
+        )
+    if weight and weight == count:
+        raise InputError(f"{quoted(weight.name)} is given as both --weight and --count. Give one of them.")
+    if len(set(by)) < len(by):
+        raise InputError(f"--by names the same column twice: {listing(settings.by)}.")
+    return Roles(
+        truth=truth,
+        scores=scores,
+        predictions=predictions,
+        found_predictions=tuple(column for column in found if column not in scored),
+        pipeline_label=next((c for c in spare.customary(["label"]) if c not in scored), None),
+        weight=weight,
+        count=count,
+        id=id_column,
+        by=by,
+        spare=spare.without(*found),
+    )
+
+
+def _check_pairing(settings: Settings) -> None:
+    scores, predictions = len(settings.score), len(settings.pred)
+    if scores and predictions and scores != predictions:
+        raise InputError(
+            f"--score and --pred pair up in order, but there are {scores} of --score and {predictions} "
+            "of --pred. Give one of each for every model, or only one of the two flags."
+        )
+    if max(scores, predictions) > MOST_MODELS:
+        raise InputError(
+            f"At most {MOST_MODELS} models can be compared. The columns of one model go in one --score, "
+            "as a comma list or a glob."
+        )
+
+
+def _find_truth(header: Header, settings: Settings) -> Column:
+    if settings.labels:
+        header = Header("The labels file", [column for column in header.columns if column.joined])
+    if settings.truth is not None:
+        return _plain(header.named(settings.truth, "--truth"), "--truth")
+    named = () if settings.labels else (*settings.pred, *settings.score, settings.weight, settings.count)
+    taken = [column for name in (*named, settings.id) if name for column in header.matching(name)]
+    candidates = header.without(*taken).customary(names.TRUTH)
+    if len(candidates) > 1:
+        raise header.two_candidates([column.name for column in candidates], "--truth")
+    if candidates:
+        return _plain(header.single(candidates[0]), "--truth")
+    if any(number(column.name) is not None and "." in column.name for column in header.columns):
+        raise InputError(
+            f"{header.source} seems to have no header: its first line holds numbers. "
+            "Add a line that names the columns, such as y_true,y_score."
+        )
+    present = [column.name for column in header.columns]
+    hint = next(filter(None, (near_miss(custom, present) for custom in names.TRUTH)), "")
+    raise InputError(
+        f"{header.source} has no column with a customary name for the true class. "
+        f"Name it with --truth.{hint}{header.found()}"
+    )
+
+
+def _plain(column: Column, flag: str) -> Column:
+    if column.width > 1:
+        hint = " For one-hot rows, save their argmax." if flag == "--truth" else ""
+        raise InputError(f"{flag} needs one value a row, but {quoted(column.name)} has {column.width}.{hint}")
+    return column
+
+
+def score_group(spec: str, header: Header, globbed: Header) -> Group:
+    """The columns of one --score. A glob passes over columns that have another role."""
+    group: list[Column] = []
+    for item in [spec] if header.matching(spec) else split_list(spec):
+        matches = [] if header.matching(item) else glob(item, globbed)
+        group += [header.single(column) for column in matches] or [header.named(item, "--score")]
+    if not group:
+        raise InputError(f"--score names no column.{header.found()}")
+    if len(set(group)) < len(group):
+        raise InputError(f"--score {quoted(spec)} names a column twice.")
+    if len(group) > 1 and any(column.width > 1 for column in group):
+        raise InputError(f"--score {quoted(spec)} takes in a column of lists and others. Name just one.")
+    return tuple(group)
+
+
+def glob(pattern: str, header: Header) -> list[Column]:
+    exact = [column for column in header.columns if fnmatch.fnmatchcase(column.name, pattern)]
+    return exact or [c for c in header.columns if fnmatch.fnmatchcase(c.name.casefold(), pattern.casefold())]
+
+
+def likely_numbers(roles: Roles) -> list[Column]:
+    """The columns that will probably be read as numbers, so that one pass over a file can fetch them."""
+    scores = [column for group in roles.scores for column in group]
+    if not scores:
+        customary = roles.spare.customary(names.SCORE)
+        scores = customary or [c for c in roles.spare.columns if c.kind == "number" and names.family(c.name)]
+        scores += [c for c in (*roles.predictions, *roles.found_predictions) if c.continuous or c.width > 1]
+    return [*scores, *roles.amounts, *(column for column in roles.by if column.continuous)]

@@ -1,0 +1,120 @@
+"""What settling may ask of a table: its columns and a few aggregate facts, never its rows."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from reportgen.errors import InputError, quoted
+
+Raw = str | int | float | bool | datetime.date | None
+"""A cell as stored. Null and NaN are both None."""
+
+Kind = Literal["text", "number", "boolean", "date", "list"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    """Of a text column, what its first rows look like."""
+    width: int = 1
+    """The numbers in each cell of a list."""
+    items: tuple[str, ...] = ()
+    """The names of those numbers, if they have any."""
+    continuous: bool = False
+    """Known to hold many different fractions. Only a shortcut: its levels would tell as well."""
+    repeated: bool = False
+    """Another column has the same name."""
+    joined: bool = False
+    """It comes from the labels file."""
+
+
+Group = tuple[Column, ...]
+"""Columns that are read together as numbers, a list counting as its items."""
+
+
+def width(group: Group) -> int:
+    return sum(column.width for column in group)
+
+
+@dataclass(frozen=True)
+class Levels:
+    rows: Mapping[Raw, int]
+    """Each distinct cell with its number of rows. The cells of a date column are days."""
+    complete: bool = True
+    """If not, there are more than were asked for, and `rows` has only examples."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extent:
+    """The numbers of a group. Bounds skip missing cells, and are NaN if there is nothing else."""
+
+    low: float
+    high: float
+    lowest_sum: float
+    """Of a complete row."""
+    highest_sum: float
+    missing: int
+    """Rows with a missing cell."""
+    single_precision: bool
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What to look for: a cell or a row's sum outside the bounds, or a cell of some sort."""
+
+    test: Literal["cell", "sum", "missing", "fraction", "all_minus_infinity"]
+    low: float = 0
+    high: float = 0
+
+
+@dataclass(frozen=True)
+class Location:
+    place: str
+    """Such as `preds.csv, line 41`."""
+    column: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.place}, column {quoted(self.column)}"
+
+
+class Source(Protocol):
+    """A call that reads a column as numbers raises `not_a_number` on a cell of other text."""
+
+    @property
+    def name(self) -> str:
+        """What a message calls the input."""
+
+    @property
+    def columns(self) -> Sequence[Column]: ...
+
+    def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]: ...
+
+    def extents(self, groups: Sequence[Group]) -> list[Extent]: ...
+
+    def bounds_by_level(self, score: Column, label: Column) -> Mapping[Raw, tuple[float, float]]:
+        """The lowest and highest score at each distinct cell of the label that has a score."""
+
+    def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
+        """The sum of the product of the amounts at each distinct cell of the label."""
+
+    def decimals(self, group: Group, most: int) -> int | None:
+        """The fewest decimal places that write every number; null if `most` do not."""
+
+    def quantiles(self, column: Column, shares: Sequence[float], count: Column | None) -> list[float]:
+        """Observed values, each row taken `count` times."""
+
+    def all_distinct(self, column: Column) -> bool:
+        """No number occurs twice."""
+
+    def locate(self, group: Group, fault: Fault) -> Location | None:
+        """A row with the fault, if there is one."""
+
+
+def not_a_number(location: Location, why: str = "is not a number") -> InputError:
+    return InputError(
+        f"{location}: {quoted(location.value)} {why}. Correct the cell or leave it empty. "
+        "If this is the wrong column, name the right one with --score, --weight or --count."
+    )
