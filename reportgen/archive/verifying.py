@@ -60,10 +60,7 @@ class Verification:
 
 def check_files(path: Path, result: Verification) -> Evaluation | None:
     """Check that the files are as written, and return the report in them if it can be read."""
-    if path.is_dir() and (path / CHECKSUMS).exists():
-        file = path / JSON
-    else:
-        file = find_report(path)
+    file = path / JSON if path.is_dir() and (path / CHECKSUMS).exists() else find_report(path)
     try:
         if file.name != JSON and is_pdf(file):
             _check_seal(file, result)

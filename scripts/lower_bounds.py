@@ -1,0 +1,10 @@
+"""pyproject.toml and the names of extras in; each dependency pinned at its lower bound out."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+extras = [requirement for name in sys.argv[1:] for requirement in project["optional-dependencies"][name]]
+for requirement in project["dependencies"] + extras:
+    print(requirement.replace(">=", "==", 1))

@@ -1,0 +1,141 @@
+"""verify notices a changed file, other data, and numbers that the data does not give."""
+
+import io
+import json
+import shutil
+import subprocess
+
+import pypdf
+import pytest
+
+import reportgen
+from reportgen.archive.checksums import CHECKSUMS, REPORT_FILES, checksum_list
+from reportgen.cli import run
+
+
+def differences(path, data=()):
+    return " ".join(reportgen.verify(path, data=data).differences)
+
+
+def forge(folder, edit):
+    """Edit report.json, and cover the traces in the checksums."""
+    report = json.loads((folder / "report.json").read_bytes())
+    edit(report)
+    content = json.dumps(report).encode()
+    for name in REPORT_FILES:
+        (folder / name).unlink(missing_ok=True)
+    (folder / "report.json").write_bytes(content)
+    (folder / CHECKSUMS).write_bytes(checksum_list({"report.json": content}))
+
+
+@pytest.mark.parametrize("target", ["", "report.pdf", "report.json"])
+def test_an_untouched_report_verifies_and_recomputes(built, visits, target, capsys):
+    assert run(["verify", str(built / target), "--data", str(visits)]) == 0
+    assert "Every number recomputes" in capsys.readouterr().out
+
+
+def test_the_system_tool_reads_the_checksums(built):
+    tool = ["sha256sum"] if shutil.which("sha256sum") else ["shasum", "-a", "256"]
+    done = subprocess.run([*tool, "-c", CHECKSUMS], cwd=built, capture_output=True, text=True, check=True)
+    assert done.stdout.count(": OK") == 4
+
+
+@pytest.mark.parametrize("name", [*REPORT_FILES, CHECKSUMS])
+@pytest.mark.parametrize("harm", ["cut", "removed"])
+def test_a_harmed_file_is_named(built, name, harm, capsys):
+    if harm == "cut":
+        (built / name).write_bytes((built / name).read_bytes()[:-40])
+    else:
+        (built / name).unlink()
+    assert run(["verify", str(built)]) == 1
+    assert f"DIFFERS  {name}" in capsys.readouterr().out
+
+
+def test_a_page_from_elsewhere_is_no_part_of_the_report(built):
+    forge(built, lambda report: None)
+    (built / "report.html").write_text("<p>Approved")
+    assert "report.html is not listed" in differences(built)
+
+
+def test_a_lone_pdf_is_enough_under_any_name(built, tmp_path, visits):
+    lone = (built / "report.pdf").rename(tmp_path / "2027 review")
+    shutil.rmtree(built)
+    assert reportgen.verify(lone, data=visits)
+
+
+def test_one_changed_bit_anywhere_in_a_lone_pdf_shows(built):
+    path = built / "report.pdf"
+    pdf = path.read_bytes()
+    for at in [*range(0, len(pdf), len(pdf) // 15), *range(len(pdf) - 110, len(pdf), 9), len(pdf) - 1]:
+        path.write_bytes(pdf[:at] + bytes([pdf[at] ^ 1]) + pdf[at + 1 :])
+        assert not reportgen.verify(path), at
+
+
+@pytest.mark.parametrize(("incremental", "words"), [(True, "added after its end"), (False, "saved again")])
+def test_a_pdf_edited_in_another_program_shows(built, incremental, words):
+    original = io.BytesIO((built / "report.pdf").read_bytes())
+    writer = (
+        pypdf.PdfWriter(original, incremental=True) if incremental else pypdf.PdfWriter(clone_from=original)
+    )
+    writer.pages[0].rotate(90)
+    writer.write(built / "report.pdf")
+    assert words in differences(built / "report.pdf")
+
+
+def test_renamed_data_is_the_same_data(built, visits, tmp_path):
+    assert reportgen.verify(built, data=shutil.copy(visits, tmp_path / "archived.csv"))
+
+
+def test_other_data_is_named_with_the_numbers_that_move(built, visits, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text(visits.read_text().replace("\nno,", "\nyes,", 1))
+    found = differences(built, other)
+    assert '"other.csv"' in found
+    assert "models[0].metrics." in found
+
+
+def test_data_that_cannot_be_read_is_a_difference_but_a_wrong_path_is_usage(built, tmp_path):
+    (tmp_path / "other.csv").write_text("a,b\n1,2\n")
+    assert run(["verify", str(built), "--data", str(tmp_path / "other.csv")]) == 1
+    assert run(["verify", str(built), "--data", str(tmp_path / "absent.csv")]) == 2
+    assert run(["verify", str(tmp_path / "absent")]) == 2
+
+
+def test_a_forged_number_passes_the_checksums_but_not_the_data(built, visits):
+    forge(built, lambda report: report["models"][0]["metrics"]["roc_auc"].update(value=0.99))
+    assert reportgen.verify(built)
+    assert "models[0].metrics.roc_auc.value is 0.99 in the report" in differences(built, visits)
+
+
+def test_a_removed_measure_shows(built, visits):
+    forge(built, lambda report: report["models"][0]["metrics"].pop("recall"))
+    assert "metrics.recall is absent" in differences(built, visits)
+
+
+def test_forged_settings_break_the_fingerprint(built):
+    forge(built, lambda report: report["provenance"]["settings"].update(threshold=0.3))
+    assert "Fingerprint" in differences(built)
+
+
+def test_wording_may_differ_only_across_releases(built, visits):
+    forge(built, lambda report: report["findings"][0].update(text="All is well."))
+    assert "findings[0].text" in differences(built, visits)
+    forge(built, lambda report: report["provenance"]["versions"].update(reportgen="0.0.1"))
+    assert reportgen.verify(built, data=visits)
+
+
+def test_shards_labels_and_costs_are_told_apart_in_any_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "a.csv": "key,score\n1,0.9\n2,0.2\n",
+        "b.csv": "key,score\n3,0.6\n4,0.7\n",
+        "truth.csv": "key,y_true\n1,1\n2,0\n3,0\n4,1\n",
+        "prices.csv": "predicted,truth,cost\n1,0,1\n0,1,5\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    report = reportgen.evaluate(["a.csv", "b.csv"], id="key", labels="truth.csv", costs="prices.csv")
+    report.save("out", format="json")
+    assert run(["verify", "out", "--data", *reversed(files)]) == 0
+    with pytest.raises(reportgen.ReportgenError, match=r"labels file \"truth\.csv\""):
+        reportgen.verify("out", data=["a.csv", "b.csv", "prices.csv"])
