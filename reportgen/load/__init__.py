@@ -87,9 +87,7 @@ def _predictions(
     check_aligned(held + given)
     tables += [Table([Held(IN_MEMORY, columns)]) for columns in (held, given) if columns]
     if not tables:
-        raise InputError(
-            "There is nothing to evaluate. Give a file or a table, or arrays as truth= and score=."
-        )
+        raise InputError("There is nothing to evaluate. Give a file, a table or arrays.")
     source = MemorySource(tables, table_of(files["labels"]) if files["labels"] else None, settings.id)
     _fetch_likely_columns(source, tables[0], settings)
     return apply(settle(source, settings, read_prices(files["costs"], settings.encoding)), source)

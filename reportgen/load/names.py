@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from reportgen.settings import Settings, split_list
 
@@ -59,6 +60,11 @@ def are_logits(columns: Iterable[str], *, several: bool) -> bool:
     # The softmax of log probabilities gives them back, but the sigmoid of a lone one does not.
     stem = r"logits?|log_?odds" + (r"|log_?prob(s|a)?" if several else "")
     return all(re.fullmatch(rf"(.*[_.])?({stem})([_.(\[](?!prob).*|[0-9]+)?", fold(name)) for name in columns)
+
+
+def common_start(names: Iterable[str]) -> str:
+    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in same)
 
 
 def looks_like_id(name: str) -> bool:

@@ -69,13 +69,13 @@ class Plan:
     """A row counts under the first gap that it has."""
 
 
-def check_rows_remain(name: str, left_out: Mapping[str, int], used: int, total: float) -> None:
-    """`total` is the sum over the used rows of weight times count."""
+def check_rows_remain(name: str, left_out: Mapping[str, int], used: int, weighty: bool) -> None:
+    """`weighty` says that some used row has neither a weight nor a count of 0."""
     if used == 0:
         causes = "; ".join(f"{cause}: {rows:,}" for cause, rows in left_out.items())
         raise InputError(
             f"{name}: every row would be left out ({causes}). "
             "Check that --truth, --score and --pred name the right columns."
         )
-    if total == 0:
+    if not weighty:
         raise InputError(f"{name}: every usable row has a weight or count of 0. Check --weight and --count.")

@@ -11,7 +11,8 @@ from reportgen.load.memory.cells import to_arrow
 from reportgen.load.memory.codes import code_type
 from reportgen.load.memory.facts import MemorySource
 from reportgen.load.memory.join import NO_PARTNER
-from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan, check_rows_remain
+from reportgen.load.memory.numbers import Numbers
+from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan, Scoring, check_rows_remain
 from reportgen.load.source import Column
 from reportgen.predictions import ModelSpec, Outputs, Predictions, Slicing
 
@@ -25,7 +26,7 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
     truth = _positions(plan.truth, source)[kept]
     weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
     amounts = [values > 0 for values in (weight, count) if values is not None]
-    check_rows_remain(source.name, left_out, len(truth), np.count_nonzero(np.all(amounts, axis=0)))
+    check_rows_remain(source.name, left_out, len(truth), bool(np.all(amounts, axis=0).any()))
     slices = [
         _slice(how, slicing, source, kept) for how, slicing in zip(plan.slices, problem.slicings, strict=True)
     ]
@@ -89,10 +90,15 @@ def _outputs(
     if model.scoring is None:
         return Outputs(scores=None, predicted=decision)
     numbers = source.numbers(model.scoring.group)
+    first = numbers[model.scoring.picks[0]]
+    if kept is EVERY_ROW and _usable_as_it_is(first, model.scoring):
+        # It may be the caller's own array.
+        first.flags.writeable = False
+        return Outputs(scores=first.astype(np.float64, copy=False), predicted=decision)
     rows = source.rows if isinstance(kept, slice) else int(np.count_nonzero(kept))
     scores = np.empty((len(model.scoring.picks), rows))
     for row, pick in zip(scores, model.scoring.picks, strict=True):
-        # Adding 0 turns -0.0 into 0.0, which must tie with it, and spares the caller's own array.
+        # Adding 0 turns -0.0 into 0.0, which must tie with it.
         np.add(numbers[pick][kept], 0.0, out=row)
     if model.scoring.clip:
         np.clip(scores, 0, 1, out=scores)
@@ -107,6 +113,12 @@ def _outputs(
             with np.errstate(over="ignore"):
                 scores = scores[:1] - scores[1:]
     return Outputs(scores=scores[0] if len(scores) == 1 else scores, predicted=decision)
+
+
+def _usable_as_it_is(values: Numbers, scoring: Scoring) -> bool:
+    return (
+        len(scoring.picks) == 1 and scoring.step == "keep" and not (scoring.clip or np.signbit(values).any())
+    )
 
 
 def _slice(

@@ -40,7 +40,7 @@ def is_numeric(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind)
 
 
-def _bits(buffer: pa.Buffer, chunk: Arrow) -> Mask:
+def _bits(buffer: bytes, chunk: Arrow) -> Mask:
     bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=chunk.offset + len(chunk), bitorder="little")
     return bits[chunk.offset :].view(np.bool_)
 
@@ -69,9 +69,13 @@ def to_numpy(array: Arrow, null: float = 0) -> NDArray[Any]:
 def to_arrow(values: NDArray[Any]) -> Arrow:
     if values.dtype.kind not in "iuf":
         return pa.chunked_array([pa.array(values)])
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    buffers: list[Any] = [None, buffer]
-    return pa.chunked_array([pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)])
+    return pa.chunked_array([wrap(values, pa.from_numpy_dtype(values.dtype))])
+
+
+def wrap(values: NDArray[Any], kind: pa.DataType) -> Arrow:
+    """The same memory as one Arrow array of a type of the same width."""
+    buffers: list[Any] = [None, pa.py_buffer(np.ascontiguousarray(values).view(np.uint8).data)]
+    return pa.Array.from_buffers(kind, len(values), buffers)
 
 
 def plain(cells: Arrow) -> Arrow:
@@ -85,9 +89,9 @@ def plain(cells: Arrow) -> Arrow:
 
 def describe(name: str, cells: Cells) -> Column:
     """A column as its first rows show it."""
+    if isinstance(cells, np.ndarray):
+        return describe_values(name, cells[:SAMPLE_ROWS].tolist())
     head = cells[:SAMPLE_ROWS]
-    if isinstance(head, np.ndarray):
-        return describe_values(name, head.tolist())
     if pa.types.is_temporal(head.type) and not (
         pa.types.is_time(head.type) or pa.types.is_duration(head.type)
     ):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Integers
-from reportgen.load.memory.cells import Arrow, Cells, is_numeric, is_text, plain, to_arrow, to_numpy
+from reportgen.load.memory.cells import Arrow, Cells, is_numeric, is_text, plain, to_arrow, to_numpy, wrap
 from reportgen.load.source import Raw
 
 FEW = 8
@@ -84,9 +84,8 @@ def _encode_small_integers(values: NDArray[Any]) -> Coded | None:
 
 def _encode_fixed_text(values: NDArray[np.str_], limit: int) -> Coded:
     """Hashing the padded bytes in place is much quicker than converting each string."""
-    buffers: list[Any] = [None, pa.py_buffer(np.ascontiguousarray(values).view(np.uint8))]
-    padded = pa.Array.from_buffers(pa.binary(values.itemsize), len(values), buffers).dictionary_encode()
-    distinct: Any = padded.dictionary[: limit + 1].to_pylist()
+    padded = wrap(values, pa.binary(values.itemsize)).dictionary_encode()
+    distinct = padded.dictionary[: limit + 1].to_pylist()
     texts: list[Raw] = np.frombuffer(b"".join(distinct), values.dtype).tolist()
     if len(texts) > limit:
         raise TooManyValuesError(texts)
@@ -96,6 +95,7 @@ def _encode_fixed_text(values: NDArray[np.str_], limit: int) -> Coded:
 def _encode_arrow(cells: Arrow, limit: int) -> Coded:
     if pa.types.is_null(cells.type) or not len(cells):
         return Coded(np.zeros(len(cells), np.int8), [None])
+    cells = _unnested(cells)
     if pa.types.is_float16(cells.type):
         cells = cells.cast(pa.float32())
     if pa.types.is_dictionary(cells.type) and any(len(chunk.dictionary) > limit for chunk in cells.chunks):
@@ -112,6 +112,14 @@ def _encode_arrow(cells: Arrow, limit: int) -> Coded:
         indices = chunk.indices.cast(pa.int32()) if chunk.null_count else chunk.indices
         parts.append(Coded(to_numpy(indices, null=len(own) - 1).astype(code_type(len(own))), own))
     return merge(parts)
+
+
+def _unnested(cells: Arrow) -> Arrow:
+    """Arrow cannot hash a list. One with a single item is that item, and any other its text."""
+    if not pa.types.is_nested(cells.type):
+        return cells
+    values = [row[0] if isinstance(row, list) and len(row) == 1 else row for row in cells.to_pylist()]
+    return pa.chunked_array([["" if value is None else str(value) for value in values]], pa.string())
 
 
 def _cells(dictionary: Arrow) -> list[Raw]:
@@ -150,11 +158,11 @@ def id_texts(cells: Cells) -> Arrow:
     """Ids as text, so that 7, 7.0 and "7" are one id and "007" another. An empty id is null."""
     import pyarrow.compute as pc
 
-    cells = to_arrow(cells) if isinstance(cells, np.ndarray) else plain(cells)
+    cells = to_arrow(cells) if isinstance(cells, np.ndarray) else _unnested(plain(cells))
     if pa.types.is_floating(cells.type):
         values = to_numpy(cells, null=math.nan).tolist()
         cells = pa.chunked_array([["" if math.isnan(v) else f"{v:.17g}" for v in values]], pa.string())
-    texts = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
+    texts: Arrow = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
     if pc.any(pc.ends_with(texts, ".0")).as_py():
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
     present = pc.binary_length(texts).cast(pa.bool_())

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class MemorySource:
         return ids.take(to_arrow(self.join.partners)) if column.joined and self.join else ids
 
     def missing(self, group: Group) -> Mask:
-        return np.logical_or.reduce([np.isnan(block).any(axis=0) for block in self._blocks(group)])
+        return reduce(np.logical_or, map(np.isnan, self.numbers(group)))
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]:
         self.fetch(columns, (), ())

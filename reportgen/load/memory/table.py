@@ -65,14 +65,16 @@ class Table:
                 read[name].append(cells[at[name]])
         for name, pieces in read.items():
             sizes = [len(piece) for piece in pieces]
+            if 0 in sizes:
+                empty = self.shards[sizes.index(0)]
+                raise InputError(f"{empty.name} has no rows. Check the step that wrote it.")
             if self._sizes and sizes != self._sizes:
                 raise InputError(
-                    f"{self.name}: {quoted(name)} has {sum(sizes):,} rows, but another column has {self.rows:,}."
+                    f"{self.name}: {quoted(name)} has {sum(sizes):,} rows, but other columns have "
+                    f"{self.rows:,}. Give one value for each row."
                 )
             self._sizes = sizes
             (self._numeric if name in as_numbers else self._spelled)[name] = pieces
-        if not self.rows:
-            raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
 
     def coded(self, column: Column, limit: int) -> Coded:
         self.fetch(labels=[column])
@@ -95,7 +97,6 @@ class Table:
                 pieces.append(to_numbers(cells, column, shard.decimal_mark))
             except BadCellError as bad:
                 raise not_a_number(Location(shard.place(bad.row), column.name, bad.value), bad.why) from None
-        pieces = [piece for piece in pieces if piece.size]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
 
     def place(self, row: int) -> str:

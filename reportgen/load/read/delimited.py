@@ -45,6 +45,11 @@ class Delimited:
         layout = find_layout(head, expected, "," if sheet else SEPARATORS)
         if layout is None:
             raise InputError(f"{name} is empty. Check the step that wrote it.")
+        if layout.data_above:
+            raise InputError(
+                f"{self._at(layout.data_above)} looks like data, but stands above the header on "
+                f"{self._unit} {layout.header_end}. Put the header first."
+            )
         self.layout = layout
         self.decimal_mark = layout.decimal_mark
         self.rows_to_read = self._size * head.count("\n") // len(head)
@@ -94,9 +99,11 @@ class Delimited:
 
     def _read_tidy(self, types: Mapping[int, pa.DataType]) -> dict[int, Arrow] | None:
         content = self._content
+        # A path would be unpacked according to its suffix, whatever its bytes are.
+        file: Any = pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content), "r")
         width = len(self.columns)
         try:
-            with pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content)) as file:
+            with file:
                 table = pyarrow.csv.read_csv(
                     file,
                     pyarrow.csv.ReadOptions(

@@ -74,7 +74,7 @@ def _size(content: Content) -> int:
 def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
     files: list[File] = []
     seen: set[Path] = set()
-    for pattern in map(os.fspath, patterns):
+    for pattern in [os.fspath(each) for each in patterns]:
         if pattern == STANDARD_INPUT:
             files.append(File("standard input", sys.stdin.buffer.read()))
             continue

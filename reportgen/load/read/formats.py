@@ -112,7 +112,7 @@ def read_workbook(name: str, content: Content, expected: Collection[str]) -> Del
     with decoding(name, "a workbook"), warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(whole(content)), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state them wrongly
+            sheet.reset_dimensions()  # some writers state them wrongly
             rows = [["" if c is None else " ".join(str(c).splitlines()) for c in row] for row in sheet.values]
             if any(cell.strip() for row in rows for cell in row):
                 text, width = io.StringIO(), max(map(len, rows))

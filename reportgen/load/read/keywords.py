@@ -65,9 +65,8 @@ def _members(key: str, value: Any) -> list[tuple[str, Any]]:
         return table
     if table is not None and len(table) == 1 and key != "score":
         return [(key, table[0][1])]
-    if key == "by" and isinstance(value, list | tuple) and all(hasattr(item, "shape") for item in value):
-        if value and value[0].shape:
-            return [(_own_name(item) or f"by {at}", item) for at, item in enumerate(value, 1)]
+    if key == "by" and isinstance(value, list | tuple) and all(getattr(item, "shape", ()) for item in value):
+        return [(_own_name(item) or f"by {at}", item) for at, item in enumerate(value, 1)]
     # A score's own name is not trusted: 1 - frame["proba_0"] is still called proba_0.
     return [((_own_name(value) if key == "by" else None) or key, value)]
 
@@ -86,7 +85,7 @@ def check_aligned(columns: Iterable[tuple[str, Any]]) -> None:
         for other_name, other in telling[:1]:
             if len(index) != len(other) or index.equals(other):
                 continue
-            if not _is_default(index) or other.isin(index).all() and other.is_unique:
+            if not _is_default(index) or (other.is_unique and other.isin(index).all()):
                 raise InputError(
                     f"{quoted(name)} and {quoted(other_name)} have different indexes, so their rows may not "
                     "match. Align them with .loc, or pass .to_numpy() if they are in the same order."

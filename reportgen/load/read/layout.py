@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from reportgen.load.labels import is_fraction, number
 from reportgen.load.memory.cells import SAMPLE_ROWS
 from reportgen.load.memory.numbers import DECIMAL_COMMA, DECIMAL_POINT, EITHER_MARK, DecimalMark
 from reportgen.load.names import fold
@@ -28,6 +29,8 @@ class Layout:
     header_end: int
     """The physical line on which the header ends."""
     sample: list[list[str]]
+    data_above: int | None
+    """The line of a row above the header that looks like those below it, and so is no title."""
     known: int
     """How many of the names are expected ones."""
     regularity: float
@@ -84,7 +87,9 @@ def _layout(head: str, separator: str, expected: Collection[str]) -> Layout | No
         known = len(
             {fold(cell.strip(PADDING + "#")) for cell in filled[:100] + filled[-100:]} & set(expected)
         )
-        return known if len(filled) > 1 or usual == 1 else 0, len(filled) > max(1, usual / 2)
+        # A row of data may have classes called "gold" or "target", but a header has no fractions.
+        plausible = (len(filled) > 1 or usual == 1) and not (at and known and any(map(is_fraction, filled)))
+        return known * plausible, len(filled) > max(1, usual / 2)
 
     # A line that is too short, or has one cell filled, is a title whatever it says.
     wide = [at for at in range(min(len(rows), MOST_TITLE_LINES)) if len(rows[at][2]) >= usual - 1]
@@ -95,8 +100,17 @@ def _layout(head: str, separator: str, expected: Collection[str]) -> Layout | No
         names=_aligned([cell.strip(PADDING) for cell in rows[header][2]], sample, usual),
         header_end=rows[header][1],
         sample=sample,
+        data_above=next((line for line, _, cells in rows[:header] if _resembles(cells, sample)), None),
         known=merit(header)[0],
         regularity=regular / len(rows),
+    )
+
+
+def _resembles(cells: list[str], sample: list[list[str]]) -> bool:
+    alike = [row for row in sample if len(row) == len(cells) > 1]
+    return bool(alike) and all(
+        cell in below or (number(cell) is not None and number(below[0]) is not None)
+        for cell, below in zip(cells, zip(*alike, strict=True), strict=True)
     )
 
 

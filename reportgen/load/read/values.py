@@ -102,11 +102,11 @@ def _named_scores(name: str, columns: list[tuple[str, Any]]) -> Cells:
     items = [item for item, _ in columns]
     if len(set(items)) < len(items) or not items:
         raise InputError(f"The columns of {quoted(name)} need a name each, and no name twice.")
-    arrays = [to_cells(item, values) for item, values in columns]
-    arrays = [
-        pa.array(array) if isinstance(array, np.ndarray) else array.combine_chunks() for array in arrays
-    ]
-    return pa.chunked_array([pa.StructArray.from_arrays(arrays, items)])
+    cells = [to_cells(item, values) for item, values in columns]
+    arrays: list[Arrow] = [pa.array(c) if isinstance(c, np.ndarray) else c.combine_chunks() for c in cells]
+    if len(set(map(len, arrays))) > 1:
+        raise InputError(f"The columns of {quoted(name)} differ in length. Give one value for each row.")
+    return from_arrow(pa.StructArray.from_arrays(arrays, items))
 
 
 def _from_numpy(name: str, array: Any) -> Cells:
@@ -145,11 +145,11 @@ def _text(value: Any) -> str | None:
 def from_arrow(array: Arrow) -> Arrow:
     """Unwraps the containers in which Spark ML and Hugging Face keep a row's scores."""
     array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-    kind = array.type
+    kind: Any = array.type
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name.startswith("pandas."):  # intervals and periods, stored as numbers
             return from_objects([_text(value) for value in array.to_pandas()])
-        return from_arrow(pa.chunked_array([chunk.storage for chunk in array.chunks], kind.storage_type))
+        return from_arrow(array.combine_chunks().storage)
     if pa.types.is_dictionary(kind) and isinstance(kind.value_type, pa.BaseExtensionType):
         chunks = [from_arrow(chunk.dictionary).combine_chunks().take(chunk.indices) for chunk in array.chunks]
         return pa.chunked_array(chunks)

@@ -1,10 +1,10 @@
 """Roles and the labels seen in; the columns of each model out, found by name where no flag gives them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
-from os.path import commonprefix
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load import names
@@ -42,7 +42,7 @@ def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Set
         return bool(fractions) and (not any(map(is_fraction, true)) or len(fractions - true) > len(true))
 
     found = [column for column in roles.found_predictions if not holds_scores(column)]
-    consulted = tuple(c for c in (*found, roles.pipeline_label) if c in levels and levels[c].complete)
+    consulted = tuple(c for c in (*found, roles.pipeline_label) if c and c in levels and levels[c].complete)
     if roles.scores:
         if fractional := [column.name for column in roles.predictions if holds_scores(column)]:
             raise InputError(f"--pred {quoted(fractional[0])} holds scores, not classes. Give it as --score.")
@@ -61,6 +61,8 @@ def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Set
     seen = true.union(*(map(spelling, levels[c].rows) for c in (*found, *roles.predictions) if c in levels))
     groups = _score_groups(roles.spare, {loose(text) for text in seen} - {""})
     groups += [(column,) for column in roles.found_predictions if holds_scores(column)]
+    if not groups and not roles.predictions:
+        groups = _numbered_probabilities(roles.spare)
     if len(groups) > 1:
         raise roles.spare.two_candidates([_spec(group, roles.spare) for group in groups], "--score")
     scores = tuple(map(roles.spare.single, groups[0])) if groups else ()
@@ -118,13 +120,19 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
     return [*((column,) for column in customary), *families]
 
 
+def _numbered_probabilities(spare: Header) -> list[Group]:
+    """proba_0, proba_1, … beside classes of other names are scores too, and need --classes."""
+    numbered = [c for c in spare.columns if re.fullmatch(r"(prob[a-z]*|logits?)_[0-9]+", names.fold(c.name))]
+    return [tuple(numbered)] if len(numbered) > 1 else []
+
+
 def _spec(group: Group, spare: Header) -> str:
     """The --score text that names just these columns."""
     columns = [column.name for column in group]
     if len(columns) == 1:
         return columns[0]
     parts = names.family(columns[0])
-    for pattern in ((parts[0] if parts else commonprefix(columns)) + "*", "[0-9]*"):
+    for pattern in ((parts[0] if parts else names.common_start(columns)) + "*", "[0-9]*"):
         plain = pattern != "*" and join_list([pattern]) == pattern and not spare.matching(pattern)
         if plain and tuple(glob(pattern, spare)) == group:
             return pattern

@@ -10,6 +10,7 @@ from reportgen.load.labels import (
     Naming,
     customary_pair,
     is_fraction,
+    loose,
     naming_for,
     natural_order,
     number,
@@ -59,7 +60,8 @@ def check_truth(source: str, column: Column, levels: Levels, settings: Settings)
     if many and len(fractions) > len(texts) / 4 and not settings.classes:
         raise InputError(
             f"{where} is continuous ({listing(fractions[:3])}, …), like the target of a regression. Only "
-            "classifiers can be evaluated. Name the true class with --truth, or list the classes with --classes."
+            "classifiers can be evaluated. Name the true class with --truth, or list the classes "
+            "with --classes."
         )
     _check_limit(source, column, levels, "--truth")
 
@@ -83,7 +85,7 @@ def settle_classes(
     predictions = [column for column in levels if column != truth]
     for column in predictions:
         _check_limit(source, column, levels[column], "--pred")
-    lists = {"--classes": settings.classes} if settings.classes else {}
+    lists: dict[str, Sequence[str]] = {"--classes": settings.classes} if settings.classes else {}
     lists |= {f"the scores {quoted(model)}": own for model, own in scored.items()}
     naming = naming_for(levels[truth].rows, [levels[column].rows for column in predictions], lists.values())
 
@@ -95,7 +97,9 @@ def settle_classes(
     ):
         for cell in cells:
             if (key := naming.key(cell)) is not None:
-                shown.setdefault(key, spelling(cell))
+                shown.setdefault(
+                    key, key if naming.numbered and loose(cell) != loose(key) else spelling(cell)
+                )
     for where, own in lists.items():
         _check_list(source, where, own, naming, shown)
 
@@ -147,8 +151,9 @@ def _check_not_ids(source: str, truth: Column, levels: Levels, settings: Setting
     distinct, rows = len(levels.rows), sum(levels.rows.values())
     if distinct > FEW_CLASSES and distinct > 0.9 * rows and not settings.count:
         raise InputError(
-            f"{source}, column {quoted(truth.name)} has {distinct:,} different values in {rows:,} rows, like an "
-            "id or a regression's target. Name the true class with --truth, or list the classes with --classes."
+            f"{source}, column {quoted(truth.name)} has {distinct:,} different values in {rows:,} rows, "
+            "like an id or a regression's target. Name the true class with --truth, or list the classes "
+            "with --classes."
         )
 
 
@@ -167,14 +172,12 @@ def _check_same_coding(
     mostly_strange = len(strange) > max(FEW_CLASSES, len(predicted) / 2)
     if strange == predicted or shifted or recoded_pair or mostly_strange:
         true_shown, shown = (
-            sorted(filter(None, _commonest_first(levels[c])), key=natural_order)
-            for c in levels
-            if c in (truth, prediction)
+            sorted(filter(None, _commonest_first(levels[c])), key=natural_order) for c in (truth, prediction)
         )
         raise InputError(
-            f"{source}: {quoted(truth.name)} holds {listing(true_shown, 8)} but {quoted(prediction.name)} holds "
-            f"{listing(shown, 8)}. Write both in the same labels. If these really are all classes and not a "
-            "regression's output, list them with --classes."
+            f"{source}: {quoted(truth.name)} holds {listing(true_shown, 8)} but {quoted(prediction.name)} "
+            f"holds {listing(shown, 8)}. Write both in the same labels. If these really are all classes and "
+            "not a regression's output, list them with --classes."
         )
 
 

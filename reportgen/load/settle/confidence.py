@@ -46,9 +46,9 @@ class ConfidenceTest:
         if self._never_below_chance(extent, truth) and not high:
             if self.settings.truth is None and self._unordered(score, truth):
                 raise InputError(
-                    f"{self.source.name}: {quoted(score.name)} is high for every class of {quoted(truth.name)}, "
-                    "which may therefore be the predicted class, with its confidence. Name the true class "
-                    "with --truth, and any predicted class with --pred."
+                    f"{self.source.name}: {quoted(score.name)} is high for every class of "
+                    f"{quoted(truth.name)}, which may therefore be the predicted class, with its confidence. "
+                    "Name the true class with --truth, and any predicted class with --pred."
                 )
             if by_name:
                 raise self._unsure(score, "looks like a confidence, but no column has the predicted class")
@@ -65,7 +65,7 @@ class ConfidenceTest:
             raise InputError(
                 f"--score-type confidence needs one score column, which {quoted(model.name)} is not."
             )
-        if model.prediction is None and len(model.consulted) != 1:
+        if not model.consulted:
             raise InputError(
                 "--score-type confidence needs the predicted class that the score belongs to. "
                 "Name it with --pred, and the true class with --truth."
@@ -86,7 +86,8 @@ class ConfidenceTest:
     def _unsure(self, score: Column, why: str) -> InputError:
         return InputError(
             f"{self.source.name}: {quoted(score.name)} {why}. Say what it is: --score-type probability for "
-            "that of the positive class, or --score-type confidence, with --pred, for that of the predicted class."
+            "that of the positive class, or --score-type confidence, with --pred, for that of the "
+            "predicted class."
         )
 
     def _classes(self, label: Column) -> set[str]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from os.path import commonprefix
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load.labels import loose, natural_order, spelling
+from reportgen.load.names import common_start
 from reportgen.load.settle.candidates import Candidate
 from reportgen.load.source import width
 from reportgen.settings import Settings, split_list
@@ -32,7 +32,8 @@ def match_scores(model: Candidate, true: Collection[str], settings: Settings) ->
         if not matched:
             raise InputError(
                 f"The score columns {listing(columns)} are not named after the classes "
-                f"{listing(sorted(true, key=natural_order))}. {_BY_POSITION} To compare models, repeat --score."
+                f"{listing(sorted(true, key=natural_order))}. {_BY_POSITION} "
+                "To compare models, repeat --score."
             )
         return own
     if len(matched) == size:
@@ -51,7 +52,7 @@ def _counted(model: Candidate, listed: list[str]) -> list[str]:
 
 def _by_position(model: Candidate, columns: list[str], own: list[str], listed: list[str]) -> list[str]:
     if len({re.sub(r"[0-9]+", "#", name) for name in columns}) == 1:
-        if split_list(model.name) == columns:
+        if model.scores[0].items or split_list(model.name) == columns:
             return listed
         # A glob keeps the file's order, where out_10 may stand before out_2.
         class_of = dict(zip(sorted(columns, key=natural_order), listed, strict=True))
@@ -69,8 +70,8 @@ def _by_position(model: Candidate, columns: list[str], own: list[str], listed: l
 def _readings(columns: Sequence[str]) -> Iterator[list[str]]:
     """The names less each part of their common start and end. "Class1" may itself be a class."""
     folded = [name.lower() if len(name.lower()) == len(name) else name for name in columns]
-    start = len(commonprefix(folded))
-    end = len(commonprefix([name[::-1] for name in folded]))
+    start = len(common_start(folded))
+    end = len(common_start([name[::-1] for name in folded]))
     for tail in range(end + 1):
         for head in range(start + 1):
             if any(_splits_number(name, head) or _splits_number(name, len(name) - tail) for name in columns):

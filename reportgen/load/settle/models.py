@@ -37,8 +37,8 @@ def check_lone_score(source: str, model: Candidate, classes: Classes) -> None:
         regression = " A regression cannot be evaluated." if len(classes.names) > FEW_CLASSES else ""
         raise InputError(
             f"{source}: there are {len(classes.names):,} classes ({listing(classes.names, 8)}), but "
-            f"{quoted(model.name)} is a single score. Give a column for each class with --score, or, if it is "
-            f"the probability of the predicted class, --score-type confidence with --pred.{regression}"
+            f"{quoted(model.name)} is a single score. Give a column for each class with --score, or, if it "
+            f"is the probability of the predicted class, --score-type confidence with --pred.{regression}"
         )
 
 

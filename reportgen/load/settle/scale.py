@@ -16,8 +16,7 @@ LARGEST = sys.float_info.max
 
 def score_type(source: Source, model: Candidate, extent: Extent, settings: Settings) -> ScoreType:
     group = model.scores
-    logits = names.are_logits((column.name for column in group), several=not model.lone)
-    kind: ScoreType = settings.score_type or ("logit" if logits else "probability")
+    kind = settings.score_type or _inferred(source, model, extent)
     if kind == "raw":
         _check_finite(source, group, extent, low=-LARGEST)
     elif kind == "logit":
@@ -28,6 +27,18 @@ def score_type(source: Source, model: Candidate, extent: Extent, settings: Setti
         if not model.lone:
             _check_sums(source, model, extent)
     return "confidence" if model.confidence else kind
+
+
+def _inferred(source: Source, model: Candidate, extent: Extent) -> ScoreType:
+    if not names.are_logits((column.name for column in model.scores), several=not model.lone):
+        return "probability"
+    if not (extent.low >= 0 and extent.high <= 1):
+        return "logit"
+    # A logistic regression is often called "logit", and its probabilities after it.
+    raise InputError(
+        f"{source.name}: {quoted(model.name)} is named like logits but lies between 0 and 1, like "
+        "probabilities. Say which with --score-type logit or --score-type probability."
+    )
 
 
 def _first(source: Source, group: Group, fault: Fault) -> Location:
