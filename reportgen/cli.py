@@ -197,7 +197,7 @@ def _say(text: str, *, err: bool = False) -> None:
     from reportgen.render.terminal import safe
 
     with suppress(BrokenPipeError):  # `| head` must not turn into a failed requirement
-        click.echo("\n".join(map(safe, text.split("\n"))), err=err)
+        click.echo(safe(text), err=err)
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -4,11 +4,14 @@ The numerical and drawing libraries are imported on first use, so that `import r
 """
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from reportgen import evaluation as stored_as
+import msgspec
+
+from reportgen import evaluation as records
 from reportgen.archive import stored
 from reportgen.archive.checksums import JSON, PDF, sealed
 from reportgen.archive.verifying import Verification, check_data, check_files
@@ -42,28 +45,29 @@ def template_folder(template: FilePath | None) -> Path | None:
 class Report:
     """An evaluation. Its attributes are the keys of report.json, as frozen, typed records."""
 
+    format: int
+    task: Literal["binary", "multiclass"]
+    classes: list[str]
+    positive: str | None
+    rows: records.Rows
+    class_counts: dict[str, records.Amount]
+    reading: list[str]
+    models: list[records.Model]
+    comparisons: list[records.Comparison]
+    costs: records.Costs | None
+    requirements: list[records.Requirement]
+    headlines: list[records.Headline]
+    answers: list[records.Answer]
+    findings: list[records.Finding]
+    provenance: records.Provenance
+
     def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:
+        vars(self).update(msgspec.structs.asdict(evaluation))
         self.evaluation = evaluation
         self._stored_json = stored_json
 
-        self.format: int = evaluation.format
-        self.task: Literal["binary", "multiclass"] = evaluation.task
-        self.classes: list[str] = evaluation.classes
-        self.positive: str | None = evaluation.positive
-        self.rows: stored_as.Rows = evaluation.rows
-        self.class_counts: dict[str, stored_as.Amount] = evaluation.class_counts
-        self.reading: list[str] = evaluation.reading
-        self.models: list[stored_as.Model] = evaluation.models
-        self.comparisons: list[stored_as.Comparison] = evaluation.comparisons
-        self.costs: stored_as.Costs | None = evaluation.costs
-        self.requirements: list[stored_as.Requirement] = evaluation.requirements
-        self.headlines: list[stored_as.Headline] = evaluation.headlines
-        self.answers: list[stored_as.Answer] = evaluation.answers
-        self.findings: list[stored_as.Finding] = evaluation.findings
-        self.provenance: stored_as.Provenance = evaluation.provenance
-
     @property
-    def metrics(self) -> stored_as.Metrics:
+    def metrics(self) -> records.Metrics:
         """The first model's measures."""
         return self.evaluation.metrics
 
@@ -99,21 +103,27 @@ class Report:
             return {}
         from reportgen.render.outputs import render_files
 
-        try:
+        with self._blaming_the_file():
             pages = render_files(self.evaluation, content, formats, template)
-        except (ReportgenError, OSError):
+        return {name: sealed(page) if name == PDF else page for name, page in pages.items()}
+
+    @contextmanager
+    def _blaming_the_file(self) -> Iterator[None]:
+        """No list of checks foresees every hand edit. On fresh numbers, the same error is our own bug."""
+        try:
+            yield
+        except (ReportgenError, OSError, ImportError, MemoryError):
             raise
         except Exception as error:
             if self._stored_json is None:
                 raise
-            # No list of checks foresees every hand edit. On fresh numbers the same error is our bug.
-            raise stored.DamagedReportError(JSON, f"its values cannot be drawn ({error!r})") from error
-        return {name: sealed(page) if name == PDF else page for name, page in pages.items()}
+            raise stored.DamagedReportError(JSON, f"its values cannot be shown ({error!r})") from error
 
     def __str__(self) -> str:
         from reportgen.render.terminal import summary
 
-        return summary(self.evaluation)
+        with self._blaming_the_file():
+            return summary(self.evaluation)
 
     def __repr__(self) -> str:
         names = listing(model.name for model in self.models)
@@ -122,7 +132,8 @@ class Report:
     def _repr_html_(self) -> str:
         from reportgen.render.notebook import notebook_html
 
-        return notebook_html(self.evaluation)
+        with self._blaming_the_file():
+            return notebook_html(self.evaluation)
 
 
 def evaluate(

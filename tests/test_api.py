@@ -51,7 +51,7 @@ def test_keywords_and_flags_give_the_same_file(tmp_path, monkeypatch):
 
 
 def test_a_path_a_frame_and_arrays_agree():
-    frame = pd.read_csv(VISITS, float_precision="round_trip")
+    frame = pd.read_csv(VISITS)
     untouched = frame.copy()
     from_path = reportgen.evaluate(VISITS, truth="frequent", score="boosted")
     assert reportgen.evaluate(frame, truth="frequent", score="boosted").metrics == from_path.metrics

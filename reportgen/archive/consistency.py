@@ -10,6 +10,8 @@ from reportgen.evaluation import Curve, Evaluation, Histogram, Model, Record, Th
 
 
 def contradictions(evaluation: Evaluation) -> Iterator[str]:
+    from reportgen.metrics.catalogue import CATALOGUE  # which needs numpy, unlike `import reportgen`
+
     classes, record = evaluation.classes, evaluation.provenance
     if evaluation.format < 1:
         yield f"there is no report format {evaluation.format}"
@@ -29,6 +31,7 @@ def contradictions(evaluation: Evaluation) -> Iterator[str]:
     compared = [name for pair in evaluation.comparisons for name in (pair.model, pair.baseline)]
     yield from _unknown("model", compared, [model.name for model in evaluation.models])
     yield from _unknown("class", evaluation.class_counts, classes)
+    yield from _unknown("measure", _measures_named(evaluation), CATALOGUE)
     for model in evaluation.models:
         yield from _model_contradictions(model, classes)
 
@@ -45,15 +48,19 @@ def _unknown(kind: str, used: Iterable[str], known: Iterable[str]) -> Iterator[s
         yield f"it refers to an unknown {kind}, {listing(strangers, most=3)}"
 
 
-def _model_contradictions(model: Model, classes: list[str]) -> Iterator[str]:
-    from reportgen.metrics.catalogue import CATALOGUE
+def _measures_named(evaluation: Evaluation) -> Iterator[str]:
+    yield from (headline.metric for headline in evaluation.headlines)
+    yield from (comparison.metric for comparison in evaluation.comparisons)
+    for model in evaluation.models:
+        for table in (model.metrics, *model.per_class.values(), *(each.metrics for each in model.slices)):
+            yield from table
 
+
+def _model_contradictions(model: Model, classes: list[str]) -> Iterator[str]:
     in_cells = [label for cell in model.confusion for label in (cell.predicted, cell.truth)]
     yield from _unknown(
         "class", [*in_cells, *model.per_class, *model.featured_classes, *model.class_views], classes
     )
-    tables = [model.metrics, *model.per_class.values(), *(each.metrics for each in model.slices)]
-    yield from _unknown("measure", (key for table in tables for key in table), CATALOGUE)
     if any(cell.count < 0 for cell in model.confusion):
         yield "a count in the confusion matrix is negative"
     figures = [model.view, model.threshold_table, model.top_label, model.equivocal_curve, model.cost_curve]

@@ -19,7 +19,7 @@ from reportgen.version import __version__
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 LAST_SECOND_OF_YEAR_9999 = 253_402_300_799
 FINGERPRINT_DIGITS = 12
-LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "msgspec", "matplotlib", "jinja2", "weasyprint")
+LIBRARIES = ("numpy", "scipy", "pyarrow", "msgspec", "matplotlib", "jinja2", "weasyprint")
 ENGINE_LIBRARIES = {None: (), "duckdb": ("duckdb", "narwhals"), "spark": ("pyspark", "narwhals")}
 
 
