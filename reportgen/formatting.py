@@ -25,7 +25,7 @@ def number(value: float, digits: int = 3) -> str:
 
 def percent(share: float, digits: int = 1) -> str:
     """A share as a percentage that is 0% or 100% only when it is exactly so."""
-    value = share * 100
+    value = share * 100 + 0.0
     while digits < 7 and share not in (0, 1) and round(value, digits) in (0, 100):
         digits += 1
     return _signed(f"{value:.{0 if share in (0, 1) else digits}f}%")

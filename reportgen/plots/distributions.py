@@ -7,7 +7,7 @@ from reportgen.evaluation import Amount, Evaluation, Histogram, Model, Reliabili
 from reportgen.formatting import named, percent, score
 from reportgen.plots import theme
 from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
-from reportgen.plots.reading import about, decision_name, score_name, sentence, weakest_classes
+from reportgen.plots.reading import decision_name, of_model, score_name, sentence, weakest_classes
 
 MOST_CLASS_HISTOGRAMS = 4
 
@@ -15,11 +15,16 @@ MOST_CLASS_HISTOGRAMS = 4
 def distribution_chart(evaluation: Evaluation, model: Model, histogram: Histogram) -> Chart:
     positive = evaluation.positive or ""
     negative = next((label for label in evaluation.classes if label != positive), "the rest")
-    caption = sentence(
-        about(evaluation, model) + _medians(histogram, named(positive, 30), named(negative, 30))
-    )
+    caption = sentence(_medians(histogram, named(positive, 30), named(negative, 30)))
     names = (f"Truly {positive}", f"Truly {negative}")
-    return _by_class("Scores by true class", caption, score_name(model), histogram, names, model)
+    return _by_class(
+        of_model("Scores by true class", evaluation, model),
+        caption,
+        score_name(model),
+        histogram,
+        names,
+        model,
+    )
 
 
 def class_distribution_charts(model: Model) -> list[Chart]:

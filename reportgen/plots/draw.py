@@ -23,7 +23,7 @@ from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Band, Bars, Chart, Dots, Line, Mark, Values, segments
 
 # Sizes are in points, as printed.
-WIDTH, HEIGHT = 214, 150
+WIDTH, HEIGHT = 214, 136
 NAMED_WIDTH, ROW_HEIGHT = 152, 13
 MARGIN = 4
 DASH_PATTERNS = {"solid": None, "dashed": [4, 2], "dotted": [1.2, 1.6]}
@@ -126,7 +126,8 @@ def _thinned(points: Floats) -> Floats:
     points = points[np.concatenate([[True], (cells[1:-1] != cells[:-2]).any(axis=1), [True]])]
     before, after = points[1:-1] - points[:-2], points[2:] - points[1:-1]
     inside_run = ((before == 0) & (after == 0)).any(axis=1) & ((before * after).sum(axis=1) > 0)
-    return np.delete(points, np.flatnonzero(inside_run) + 1, axis=0)
+    kept: Floats = points[np.concatenate([[True], ~inside_run, [True]])]
+    return kept
 
 
 def _circles(centres: Floats, radius: float) -> Path:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.evaluation import Cell, ClassMeans, Evaluation, Model
 from reportgen.formatting import amount, named, percent
-from reportgen.plots.reading import about, sentence, value_of
+from reportgen.plots.reading import of_model, sentence, value_of
 
 MOST_CLASSES = 20
 MOST_CLASSES_WITH_SHARES = 6
@@ -70,8 +70,10 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
         f" {'Shades and percentages are' if roomy or as_shares else 'Shades are'} shares of the true class."
     )
     squares = [[square(predicted, truth) for truth in classes] for predicted in classes]
-    caption = sentence(about(evaluation, model) + caption) + _left_out(evaluation, classes)
-    return Matrix("Confusion matrix", caption, "Predicted", "Truth", classes, squares)
+    caption = sentence(caption) + _left_out(evaluation, classes)
+    return Matrix(
+        of_model("Confusion matrix", evaluation, model), caption, "Predicted", "Truth", classes, squares
+    )
 
 
 def mean_probability_matrix(evaluation: Evaluation, means: ClassMeans) -> Matrix:
@@ -86,7 +88,7 @@ def mean_probability_matrix(evaluation: Evaluation, means: ClassMeans) -> Matrix
         return Square(f"{mean:.0%}" if mean >= 0.005 else "", "", mean, scored == truth)
 
     own = [(mean, classes[i]) for i in places if (mean := means.values[i][i]) is not None]
-    caption = "Blank is under 0.5%; a dash, a class without rows."
+    caption = "Blank is under 0.5%." + (" A dash is a class without rows." if len(own) < len(classes) else "")
     if own:
         (low, lowest), (high, highest) = min(own), max(own)
         caption = (

@@ -142,7 +142,7 @@ def macro_charts(evaluation: Evaluation) -> list[Chart]:
 
 
 def _lift(caption: str, lines: list[Line]) -> Chart:
-    height = axis_over("Lift", [0, 1, *(value for line in lines for value in line.y)])
+    height = axis_over("Times the overall rate", [0, 1, *(value for line in lines for value in line.y)])
     return Chart("Lift", caption, FLAGGED, height, [*lines, Line("Chance", [0, 1], [1, 1], theme.REFERENCE)])
 
 
@@ -154,8 +154,14 @@ def _line(label: str, rankings: Iterable[Ranking], kind: Kind, pen: theme.Pen) -
 
 
 def _model_lines(evaluation: Evaluation, kind: Kind) -> list[Line]:
+    several = len(evaluation.models) > 1
     return [
-        _line(model.name, [ranking], kind, theme.series_pen(evaluation.models.index(model)))
+        _line(
+            model.name if several else "Model",
+            [ranking],
+            kind,
+            theme.series_pen(evaluation.models.index(model)),
+        )
         for model, ranking in ranked_models(evaluation)
     ]
 

@@ -50,6 +50,10 @@ def about(evaluation: Evaluation, model: Model) -> str:
     return f"For {named(model.name, 40)}: " if len(evaluation.models) > 1 else ""
 
 
+def of_model(title: str, evaluation: Evaluation, model: Model) -> str:
+    return f"{title}: {named(model.name, 40)}" if len(evaluation.models) > 1 else title
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

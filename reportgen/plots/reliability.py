@@ -55,7 +55,7 @@ def class_reliability_chart(model: Model) -> Chart | None:
         ((label, band) for label in shown for band in views[label].bands), key=lambda p: _miss(p[1])
     )
     caption = (
-        f"The gap that touches most rows is in {named(label, 30)}: where its probability averages "
+        f"The weightiest gap is in {named(label, 30)}: where its probability averages "
         f"{percent(band.mean_score)}, it is the true class in {percent(band.observed.value or 0)} of rows."
     )
     x, y = axis("Predicted probability of the class"), axis("Observed share of the class")
@@ -63,7 +63,8 @@ def class_reliability_chart(model: Model) -> Chart | None:
 
 
 def _miss(band: ScoreBand) -> float:
-    return 0 if band.observed.value is None else band.rows * abs(band.observed.value - band.mean_score)
+    """What the band's gap adds to the squared error."""
+    return 0 if band.observed.value is None else band.rows * (band.observed.value - band.mean_score) ** 2
 
 
 def _band_caption(bands: list[ScoreBand], outcome: str) -> str:

@@ -11,8 +11,9 @@ from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Line
 from reportgen.plots.distributions import distribution_chart
 from reportgen.plots.ranking import DIAGONAL, FPR, PRECISION, RECALL
+from reportgen.plots.reading import of_model
 from reportgen.render.figures import Figure, figure
-from reportgen.render.measures import of_model, shown, title_of
+from reportgen.render.measures import shown, title_of
 
 COUNTS = ("tp", "fp", "fn", "tn")
 Place = tuple[float, float] | None

@@ -69,10 +69,10 @@ def measure_tables(title: str, by_model: Mapping[str, Metrics], keys: Iterable[s
         return []
     if len(by_model) == 1:
         (metrics,) = by_model.values()
-        heads = [Column("Measure", 23, False), Column("Value", 9), Column("95% interval", 16)]
+        heads = [Column("Measure", 21, False), Column("Value", 8), Column("95% interval", 15)]
         rows = [[Entry(title_of(key)), *_abreast(key, metrics[key])] for key in present]
         note = footnote(by_model, present, undefined=False)
-        return [Table(title, [*heads, Column("Meaning", 52, False)], rows, note)]
+        return [Table(title, [*heads, Column("Meaning", 56, False)], rows, note)]
     names = list(by_model)
     groups = [names[i : i + MOST_MODELS_ABREAST] for i in range(0, len(names), MOST_MODELS_ABREAST)]
     return [_side_by_side(title, {name: by_model[name] for name in group}, present) for group in groups]
@@ -80,10 +80,6 @@ def measure_tables(title: str, by_model: Mapping[str, Metrics], keys: Iterable[s
 
 def metrics_by_model(evaluation: Evaluation) -> dict[str, Metrics]:
     return {model.name: model.metrics for model in evaluation.models}
-
-
-def of_model(title: str, evaluation: Evaluation, model: Model) -> str:
-    return f"{title}: {named(model.name, 40)}" if len(evaluation.models) > 1 else title
 
 
 def subject(evaluation: Evaluation, model: Model, what: str) -> Part | None:
@@ -104,7 +100,7 @@ def _abreast(key: str, estimate: Estimate) -> Sequence[Entry]:
 
 
 def _side_by_side(title: str, by_model: Mapping[str, Metrics], keys: Sequence[str]) -> Table:
-    heads = columns("Measure", 100 - 17 * len(by_model), *(clipped(name, 40) for name in by_model))
+    heads = columns("Measure", 100 - min(22 * len(by_model), 54), *(clipped(name, 40) for name in by_model))
     rows = [
         [
             Entry(title_of(key), CATALOGUE[key].meaning),

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from reportgen.plots.chart import Chart
 from reportgen.plots.matrices import Matrix
 
+DIGIT_SHARE = 0.88
+"""The width of a digit in a table, in percent of the page's."""
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -40,6 +43,21 @@ class Table:
     def short(self) -> bool:
         """Short enough to keep on one page without leaving a hole on the one before."""
         return len(self.rows) <= 5
+
+    @property
+    def widths(self) -> list[float]:
+        """In percent. A column of long numbers takes room from the others, so that no number is split."""
+        digit = DIGIT_SHARE * (2.1 if self.half else 1)
+        needs = [
+            digit * (1 + max((len(word) for row in self.rows for word in row[i].text.split()), default=0))
+            if column.numeric
+            else column.share / 2
+            for i, column in enumerate(self.columns)
+        ]
+        spare = [max(0, column.share - need) for column, need in zip(self.columns, needs, strict=True)]
+        kept = max(0, 100 - sum(needs)) / (sum(spare) or 1)
+        widths = [need + room * kept for need, room in zip(needs, spare, strict=True)]
+        return [round(100 * width / sum(widths), 1) for width in widths]
 
 
 @dataclass(frozen=True)

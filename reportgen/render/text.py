@@ -5,7 +5,8 @@ import unicodedata
 
 # Controls, overrides of the writing direction, lone surrogates and non-characters.
 _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_QUOTED_RIGHT_TO_LEFT = re.compile("“[^“”]*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc][^“”]*”")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_QUOTED = re.compile('“[^“”]*”|"[^"]*"')
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&#$!@]|:(?=\S)|(?<=www)\.")
 
 
@@ -20,7 +21,11 @@ def one_line(text: str) -> str:
 
 def for_page(text: str) -> str:
     """A left-to-right mark follows a quoted Arabic or Hebrew label, or it would pull in the next number."""
-    return _QUOTED_RIGHT_TO_LEFT.sub("\\g<0>\N{LEFT-TO-RIGHT MARK}", visible(text))
+    return _QUOTED.sub(_anchored, visible(text))
+
+
+def _anchored(quoted: re.Match[str]) -> str:
+    return quoted[0] + ("\N{LEFT-TO-RIGHT MARK}" if _RIGHT_TO_LEFT.search(quoted[0]) else "")
 
 
 def for_markdown(text: str) -> str:

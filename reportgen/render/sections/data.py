@@ -10,14 +10,13 @@ from reportgen.render.text import clipped
 
 
 def data_section(evaluation: Evaluation) -> Section:
-    parts: list[Part | None] = [Paragraph(" ".join(clipped(line, 600) for line in evaluation.reading))]
-    parts.append(_rows_table(evaluation))
+    parts: list[Part | None] = [_rows_table(evaluation)]
     scored = [model for model in evaluation.models if model.view]
     parts += [
         distribution_chart(evaluation, model, model.view.distribution) for model in scored if model.view
     ]
     if len(scored) != 1:
-        parts.insert(2, balance_chart(evaluation))
+        parts.insert(1, balance_chart(evaluation))
     for model in [model for model in evaluation.models if model.class_views][:1]:
         parts.append(subject(evaluation, model, "The score distributions are"))
         charts = class_distribution_charts(model)
@@ -48,9 +47,9 @@ def _rows_table(evaluation: Evaluation) -> Table:
         for label, size in evaluation.class_counts.items():
             name = f"Truly {clipped(label, 60)}{' (positive)' if label == evaluation.positive else ''}"
             lines.append(entries(name, amount(size), percent(size / total)))
-    notes = []
+    notes = [clipped(line, 400) for line in evaluation.reading]
     if rows.unmatched_labels:
         notes.append(f"{counted(rows.unmatched_labels, 'row')} of the labels file had no prediction.")
     if rows.repeated_ids is not None:
         notes.append(f"Rows that repeat an earlier id: {amount(rows.repeated_ids)}.")
-    return Table("Rows", columns("Rows", 52, "Number", "Share"), lines, " ".join(notes), half=True)
+    return Table("What was read", columns("Rows", 52, "Number", "Share"), lines, " ".join(notes), half=True)

@@ -6,12 +6,13 @@ from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, named, percent, score
 from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS, AVERAGED_RANKINGS, WAYS_TO_AVERAGE
 from reportgen.plots.matrices import MOST_CLASSES, commonest_errors, confusion_matrix, shown_classes
+from reportgen.plots.reading import of_model
+from reportgen.render.figures import MOST_CLASSES_AT_HALF_WIDTH
 from reportgen.render.measures import (
     family,
     footnote,
     measure_tables,
     metrics_by_model,
-    of_model,
     stacked,
     title_of,
 )
@@ -27,15 +28,19 @@ def decisions_section(evaluation: Evaluation) -> Section:
         text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
         return Section("decisions", "Decisions", missing(text))
     parts: list[Part | None] = [Paragraph(" ".join(_rule(evaluation, model) for model in deciding))]
+    by_model = metrics_by_model(evaluation)
+    keys = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
+    overall = measure_tables("Measures of all decisions", by_model, keys)
+    if len(evaluation.classes) > MOST_CLASSES_AT_HALF_WIDTH:
+        # A tall matrix cannot be split; the table, which can, fills the page before it.
+        parts, overall = [*parts, *overall], []
     for model in deciding:
         parts.append(confusion_matrix(evaluation, model))
         if evaluation.task == "multiclass":
             parts.append(_errors_table(evaluation, model))
         elif len(deciding) == 1:
             parts.append(_outcomes_table(evaluation, model))
-    by_model = metrics_by_model(evaluation)
-    overall = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
-    parts += measure_tables("Measures of all decisions", by_model, overall)
+    parts += overall
     positive = named(evaluation.positive or "", 40)
     parts += measure_tables(
         f"Measures with {positive} as positive", by_model, family("Decisions about one class")
@@ -97,7 +102,7 @@ def _errors_table(evaluation: Evaluation, model: Model) -> Table | None:
         Column("Of the class", 20),
     ]
     title = of_model("Most confused pairs", evaluation, model)
-    return Table(title, heads, rows, half=classes <= 5) if rows else None
+    return Table(title, heads, rows, half=classes <= MOST_CLASSES_AT_HALF_WIDTH) if rows else None
 
 
 def _class_table(evaluation: Evaluation, model: Model) -> Table:

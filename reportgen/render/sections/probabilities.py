@@ -4,9 +4,9 @@ from reportgen.evaluation import Evaluation, Model, Reliability
 from reportgen.formatting import amount, named, number, percent, score
 from reportgen.plots.distributions import probability_histogram
 from reportgen.plots.matrices import mean_probability_matrix
-from reportgen.plots.reading import value_of
+from reportgen.plots.reading import of_model, value_of
 from reportgen.plots.reliability import class_reliability_chart, reliability_chart, reliability_of
-from reportgen.render.measures import family, measure_tables, metrics_by_model, of_model, subject
+from reportgen.render.measures import family, measure_tables, metrics_by_model, subject
 from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries, missing
 
 

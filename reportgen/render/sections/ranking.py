@@ -1,9 +1,10 @@
 """An evaluation in; the section on how the scores order the rows out."""
 
 from reportgen.evaluation import Evaluation, Model, Ranking
-from reportgen.formatting import amount, number, percent, score
+from reportgen.formatting import number, percent, score
 from reportgen.plots import ranking as charts
-from reportgen.render.measures import family, measure_tables, metrics_by_model, of_model, subject
+from reportgen.plots.reading import of_model
+from reportgen.render.measures import family, measure_tables, metrics_by_model, subject
 from reportgen.render.parts import Part, Section, Table, columns, entries, missing
 
 MULTICLASS_KEYS = ("roc_auc_macro", "roc_auc_hand_till", "average_precision_macro")
@@ -32,12 +33,14 @@ def ranking_section(evaluation: Evaluation) -> Section:
 
 
 def _decile_table(evaluation: Evaluation, model: Model, ranking: Ranking) -> Table | None:
+    amounts = [amount for decile in ranking.deciles for amount in (decile.rows, decile.positives)]
+    digits = 0 if all(abs(amount - round(amount)) < 1e-6 or amount >= 1000 for amount in amounts) else 1
     rows = [
         entries(
             str(place),
             score(decile.lowest_score),
-            amount(decile.rows),
-            amount(decile.positives),
+            f"{decile.rows:,.{digits}f}",
+            f"{decile.positives:,.{digits}f}",
             percent(decile.rate),
             number(decile.lift, 2),
             number(decile.cumulative_lift, 2),

@@ -14,7 +14,6 @@ from reportgen.plots.reliability import reliability_of
 from reportgen.render.measures import title_of
 from reportgen.render.parts import Column, Entry, Table
 from reportgen.render.text import clipped
-from reportgen.settings import flag
 
 HASHED = {"bytes": "the file", "content": "the values used", "counts": "the engine’s counts"}
 MOST_INPUTS = 20
@@ -39,7 +38,7 @@ def record(evaluation: Evaluation) -> Record:
         if each.method:
             methods.setdefault(each.method, {})[f"Difference in {title_of(each.metric)}"] = None
     rows = [[Entry(method), Entry("; ".join(titles), tone="meaning")] for method, titles in methods.items()]
-    heads = [Column("Method", 28, False), Column("Used in this report for", 72, False)]
+    heads = [Column("Method", 32, False), Column("Used in this report for", 68, False)]
     # The averages are explained once, among the conventions, instead of three times for each measure.
     keys -= {measure.key for measure in AVERAGES}
     glossary = [measure for key, measure in CATALOGUE.items() if key in keys]
@@ -71,7 +70,7 @@ def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     settings = msgspec.structs.asdict(provenance.settings)
     del settings["meta"]
     stated = [
-        f"{flag(name)} {_setting(value)}"
+        f"{name.replace('_', ' ')}: {_setting(value)}"
         for name, value in settings.items()
         if value is not None and value is not False and value not in ((), {})
     ]
@@ -90,4 +89,4 @@ def _setting(value: object) -> str:
         value = ",".join(f"{key}={item}" for key, item in value.items())
     elif isinstance(value, tuple):
         value = ", ".join(value)
-    return "" if value is True else clipped(str(value), LONGEST_SETTING)
+    return "yes" if value is True else clipped(str(value), LONGEST_SETTING)

@@ -3,7 +3,8 @@
 from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import counted, named, number
 from reportgen.plots.forests import forest_chart
-from reportgen.render.measures import footnote, of_model, stacked, title_of
+from reportgen.plots.reading import of_model
+from reportgen.render.measures import footnote, stacked, title_of
 from reportgen.render.parts import Entry, Heading, Paragraph, Part, Section, Table, columns
 from reportgen.render.text import clipped
 
@@ -46,13 +47,11 @@ def _most_telling(slices: list[Slice]) -> list[Slice]:
 
 def _gaps(model: Model, column: str) -> Paragraph | None:
     gaps = [
-        f"{title_of(gap.metric)}: {number(gap.gap)}, from {named(gap.lowest, 30)} up to {named(gap.highest, 30)}."
+        f"{title_of(gap.metric)}: {number(gap.gap)}, from {named(gap.lowest)} up to {named(gap.highest)}."
         for gap in model.slice_gaps
         if gap.column == column
     ]
-    return (
-        Paragraph(" ".join(["The widest gaps between slices that are not small.", *gaps])) if gaps else None
-    )
+    return Paragraph(" ".join(["The widest gaps, small slices aside.", *gaps])) if gaps else None
 
 
 def _table(evaluation: Evaluation, model: Model, slices: list[Slice], total: int) -> Table:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reportgen.evaluation import Answer, Evaluation, Finding, Requirement
 from reportgen.formatting import amount, counted, named, number, series
@@ -10,8 +11,19 @@ from reportgen.render.measures import DASH, MOST_MODELS_ABREAST, interval, shown
 from reportgen.render.parts import Column, Entry, Table, columns
 from reportgen.render.text import clipped, width
 
-PAGE_LINES = 54
+PAGE_LINES = 56
 """The lines of small text that an A4 page holds."""
+
+
+class Cut(NamedTuple):
+    """The most that page one shows: items of a list, characters of a name, characters of a text."""
+
+    items: int
+    name: int
+    text: int
+
+
+UNCUT, TRIMMED, TIGHT, BAREST = Cut(50, 80, 4000), Cut(6, 40, 420), Cut(3, 24, 240), Cut(1, 14, 110)
 
 
 @dataclass(frozen=True)
@@ -32,23 +44,23 @@ class Summary:
 
 def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     """With fewer `lines`, findings go first, from the lightest up; on a very full page, texts are cut too."""
-    tight = lines < PAGE_LINES - 10
-    roomy = math.isinf(lines)
-    most_facts = 50 if roomy else 3 if tight else 6
-    meta = list(evaluation.provenance.settings.meta.items())[:most_facts]
-    meta = [(clipped(key, 24), clipped(text, 2000 if roomy else 90 if tight else 200)) for key, text in meta]
-    requirements = _requirements(evaluation, most_facts)
+    cut = (
+        UNCUT if math.isinf(lines) else TRIMMED if lines > PAGE_LINES - 10 else TIGHT if lines > 1 else BAREST
+    )
+    meta = list(evaluation.provenance.settings.meta.items())[: cut.items]
+    meta = [(clipped(key, cut.name), clipped(text, cut.text // 2)) for key, text in meta]
+    requirements = _requirements(evaluation, cut)
     answers = [
         Answer(
             question=clipped(answer.question, 70),
             verdict=clipped(answer.verdict, 60),
             tone=answer.tone,
-            text=clipped(answer.text, 2000 if roomy else 170 if tight else 420),
+            text=clipped(answer.text, cut.text),
         )
         for answer in evaluation.answers
     ]
-    title, subject = clipped(report_title(evaluation), 110), _subject(evaluation)
-    headlines = _headlines(evaluation)
+    title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
+    headlines = _headlines(evaluation, cut)
     taken = (
         8
         + 2 * _lines(title, 55)
@@ -58,7 +70,7 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         + sum(max(2, _lines(answer.text, 88)) + 0.5 for answer in answers)
         + len(headlines.rows) * (1.2 if len(evaluation.models) == 1 else 2)
     )
-    findings, note = _findings(evaluation, lines - taken)
+    findings, note = _findings(evaluation, lines - taken, cut)
     return Summary(
         title=title,
         date=evaluation.provenance.created.replace("T", " ").replace("Z", " UTC"),
@@ -102,34 +114,35 @@ def _lines(text: str, per_line: int) -> int:
     return max(1, math.ceil(width(text) / per_line))
 
 
-def _subject(evaluation: Evaluation) -> str:
-    models = series([named(model.name, 40) for model in evaluation.models])
-    files = [clipped(each.name, 40) for each in evaluation.provenance.inputs if each.role == "predictions"]
+def _subject(evaluation: Evaluation, cut: Cut) -> str:
+    models = series([named(model.name, cut.name) for model in evaluation.models])
+    files = [
+        clipped(each.name, cut.name) for each in evaluation.provenance.inputs if each.role == "predictions"
+    ]
     rows = counted(evaluation.rows.used, "row")
     if evaluation.provenance.settings.count:
         rows = f"{amount(evaluation.rows.total)} cases in {rows}"
-    classes = f"{len(evaluation.classes):,} classes"
+    classes = f"There are {len(evaluation.classes):,} classes"
     if evaluation.positive is not None:
-        classes = f"The positive class is {named(evaluation.positive, 40)}"
-    else:
-        classes = f"There are {classes}"
+        classes = f"The positive class is {named(evaluation.positive, cut.name)}"
     source = f" of {series(files, 2)}" if files else ""
     return f"{'Model' if len(evaluation.models) == 1 else 'Models'} {models} on {rows}{source}. {classes}."
 
 
-def _requirements(evaluation: Evaluation, most: int) -> list[Entry]:
+def _requirements(evaluation: Evaluation, cut: Cut) -> list[Entry]:
     failed_first = sorted(evaluation.requirements, key=lambda requirement: requirement.passed)
     listed = []
-    for requirement in failed_first[:most]:
-        whose = f" for {named(requirement.model, 24)}" if len(evaluation.models) > 1 else ""
-        text = f"{clipped(requirement.text, 44)}{whose}: {clipped(requirement_value(requirement), 60)}"
+    for requirement in failed_first[: cut.items]:
+        whose = f" for {named(requirement.model, cut.name)}" if len(evaluation.models) > 1 else ""
+        value = clipped(requirement_value(requirement), cut.text // 2)
+        text = f"{clipped(requirement.text, 2 * cut.name)}{whose}: the value is {value}"
         listed.append(Entry("Met", text, "good") if requirement.passed else Entry("Not met", text, "bad"))
     if rest := len(failed_first) - len(listed):
         listed.append(Entry("", f"{rest} more under Checks.", "muted"))
     return listed
 
 
-def _headlines(evaluation: Evaluation) -> Table:
+def _headlines(evaluation: Evaluation, cut: Cut) -> Table:
     models = evaluation.models[:MOST_MODELS_ABREAST]
     rows = []
     for headline in evaluation.headlines:
@@ -147,22 +160,24 @@ def _headlines(evaluation: Evaluation) -> Table:
             bounds = Entry(interval(key, estimate.low, estimate.high), tone="muted")
             rows.append([Entry(title_of(key)), value, bounds, baseline, words])
     if len(models) == 1:
-        heads = [Column("Measure", 20, False), Column("Value", 8), Column("95% interval", 15)]
-        return Table("", [*heads, Column("No skill", 9), Column("Meaning", 48, False)], rows)
+        heads = [Column("Measure", 18, False), Column("Value", 7), Column("95% interval", 14)]
+        return Table("", [*heads, Column("No skill", 8), Column("Meaning", 53, False)], rows)
     note = "Under each value is its 95% interval."
     if rest := len(evaluation.models) - len(models):
         note += f" The sections that follow have {counted(rest, 'more model')}."
-    return Table("", columns("Measure", 24, *(clipped(m.name, 32) for m in models), "No skill"), rows, note)
+    return Table(
+        "", columns("Measure", 24, *(clipped(m.name, cut.name) for m in models), "No skill"), rows, note
+    )
 
 
-def _findings(evaluation: Evaluation, lines: float) -> tuple[list[Finding], str]:
+def _findings(evaluation: Evaluation, lines: float, cut: Cut) -> tuple[list[Finding], str]:
     raised = [finding for finding in evaluation.findings if finding.status == "raised"]
     if not raised:
         passed = sum(finding.status == "passed" for finding in evaluation.findings)
         return [], f"No finding was raised; {counted(passed, 'check')} passed."
     fitting: list[Finding] = []
     for finding in raised:
-        text = finding.text if math.isinf(lines) else clipped(finding.text, 600)
+        text = clipped(finding.text, 2 * cut.text)
         lines -= _lines(finding_title(finding) + text, 112) + 0.4
         if lines < 0 and fitting:
             break

@@ -3,12 +3,11 @@
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, named, number, score, series
 from reportgen.plots import thresholds as charts
-from reportgen.plots.reading import value_of
+from reportgen.plots.reading import of_model, value_of
 from reportgen.render.measures import (
     family,
     measure_tables,
     metrics_by_model,
-    of_model,
     shown,
     subject,
     title_of,

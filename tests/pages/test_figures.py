@@ -1,0 +1,104 @@
+"""What the figures show, as numbers."""
+
+import re
+
+import matplotlib
+import pytest
+
+from reportgen.plots import ranking, theme, thresholds
+from reportgen.plots.chart import Chart, Line, axis
+from reportgen.plots.distributions import distribution_chart
+from reportgen.plots.draw import HEIGHT, MARGIN, WIDTH, draw
+from reportgen.plots.forests import forest_chart
+from reportgen.plots.matrices import confusion_matrix, mean_probability_matrix
+
+
+def mark(chart, label):
+    return next(each for each in chart.marks if each.label == label)
+
+
+def drawn_points(x, y):
+    svg = draw(Chart("", "", axis(""), axis(""), [Line("", x, y, theme.BLUE)])).svg.decode()
+    path = re.findall(r'd="([^"]*)"', svg)[-1]
+    return [(verb, float(left), float(top)) for verb, left, top in re.findall(r"([ML]) (\S+) (\S+)", path)]
+
+
+def test_the_roc_curve_encloses_the_auc_and_marks_the_decision(worked):
+    chart = ranking.roc_chart(worked.evaluation)
+    curve, dot = mark(chart, "Model"), mark(chart, "Threshold 0.5")
+    area = sum(
+        (curve.x[i] - curve.x[i - 1]) * (curve.y[i] + curve.y[i - 1]) / 2 for i in range(1, len(curve.x))
+    )
+    assert area == pytest.approx(13 / 16)
+    assert (dot.x, dot.y) == ([2 / 4], [3 / 4])
+    assert "finds 75.0% of positives and flags 50.0% of negatives" in chart.caption
+
+
+def test_chance_on_the_precision_recall_curve_is_the_prevalence(review, loans):
+    chart = ranking.precision_recall_chart(review.report.evaluation)
+    assert mark(chart, "Chance").y == pytest.approx([loans["default"].mean()] * 2)
+    assert mark(chart, "champion").pen != mark(chart, "challenger").pen
+
+
+def test_the_confusion_matrix_has_predictions_in_rows(worked):
+    matrix = confusion_matrix(worked.evaluation, worked.models[0])
+    assert (matrix.rows_title, matrix.classes) == ("Predicted", ["1", "0"])
+    assert [[square.text for square in row] for row in matrix.squares] == [["3", "2"], ["1", "2"]]
+    assert [square.share for square in matrix.squares[0]] == [3 / 4, 2 / 4]
+
+
+def test_the_heat_map_has_truth_in_columns(many_classes):
+    report = many_classes(["a", "b", "c"])
+    matrix = mean_probability_matrix(report.evaluation, report.models[0].class_means)
+    for column in zip(*matrix.squares, strict=True):
+        assert sum(square.share for square in column) == pytest.approx(1, abs=1e-4)
+
+
+def test_each_class_of_the_histogram_sums_to_one(review):
+    model = review.report.models[0]
+    chart = distribution_chart(review.report.evaluation, model, model.view.distribution)
+    assert [sum(mark(chart, f"Truly {label}").heights) for label in "01"] == pytest.approx([1, 1])
+
+
+def test_the_cheapest_threshold_is_the_lowest_point_of_the_cost_line(review):
+    chart = thresholds.cost_chart(review.report.models[0])
+    assert mark(chart, "Cheapest").y == [min(mark(chart, "Total cost").y)]
+
+
+def test_a_forest_puts_each_value_beside_its_slice(review):
+    model = review.report.models[0]
+    chart = forest_chart(model, model.slices, "roc_auc")
+    names, dots = dict(chart.y.ticks), mark(chart, "Slice")
+    assert {names[y]: x for x, y in zip(dots.x, dots.y, strict=True)} == {
+        each.value: each.metrics["roc_auc"].value for each in model.slices
+    }
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "labels"),
+    [
+        (0, 1, "0 0.2 0.4 0.6 0.8 1"),
+        (-130, 260, "−200 −100 0 100 200 300"),
+        (0, 4e9, "0 1B 2B 3B 4B"),
+        (0, 0, "0 0.2 0.4 0.6 0.8 1"),
+    ],
+)
+def test_ticks_are_round(low, high, labels):
+    assert [text for _, text in axis("", low, high).ticks] == labels.split()
+
+
+def test_a_line_is_drawn_upwards_broken_at_nulls_and_without_idle_points():
+    left, right, top, bottom = MARGIN, WIDTH - MARGIN, MARGIN, HEIGHT - MARGIN
+    assert drawn_points([0, 0, 0, None, 1, 1], [0, 0.5, 1, None, 1, 0]) == [
+        ("M", left, bottom),
+        ("L", left, top),
+        ("M", right, top),
+        ("L", right, bottom),
+    ]
+
+
+def test_the_users_matplotlib_settings_change_nothing(worked):
+    chart = ranking.roc_chart(worked.evaluation)
+    with matplotlib.rc_context({"svg.id": "mine", "path.simplify_threshold": 1, "lines.linewidth": 9}):
+        theirs = draw(chart).svg
+    assert theirs == draw(chart).svg
