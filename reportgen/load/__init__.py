@@ -99,8 +99,8 @@ def _frame_columns(frame: Any) -> list[tuple[str, Any]]:
         columns = table_columns(pa.table(frame))
     if columns is None:
         raise InputError(
-            f"A {type(frame).__name__} is not a table. Give a path, a pandas, Polars or Arrow table or a dict "
-            "of columns, or give arrays by keyword: truth=…, score=…."
+            f"A {type(frame).__name__} is not a table. Give a path, a pandas, Polars or Arrow table or a "
+            "dict of columns, or give arrays by keyword: truth=…, score=…."
         )
     if is_pandas(frame):
         levels = [name for name in frame.index.names if name is not None and name not in frame.columns]

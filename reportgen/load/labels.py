@@ -36,7 +36,7 @@ def spelling(cell: Raw) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    text = unicodedata.normalize("NFC", str(cell).strip())
+    text = unicodedata.normalize("NFC", str(cell).replace("\xa0", " ").strip())
     signed = text.replace("−", "-")
     # "1,000" is a thousand as often as it is one.
     if (_WHOLE.fullmatch(signed) and not signed.endswith(",000")) or _SCIENTIFIC.fullmatch(signed):

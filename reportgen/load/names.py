@@ -56,6 +56,14 @@ def classes_named(name: str) -> list[str]:
     return readings
 
 
+def around(name: str, own: str) -> tuple[str, str]:
+    """What stands before and after the class `own`, one of `classes_named`, in the name."""
+    for form in _OTHER_FORMS:
+        if (match := form.fullmatch(name)) and match[1] == own:
+            return name[: match.start(1)], name[match.end(1) :]
+    return name.removesuffix(own), ""
+
+
 def are_logits(columns: Iterable[str], *, several: bool) -> bool:
     # The softmax of log probabilities gives them back, but the sigmoid of a lone one does not.
     stem = r"logits?|log_?odds" + (r"|log_?prob(s|a)?" if several else "")

@@ -41,7 +41,7 @@ def width(group: Group) -> int:
 @dataclass(frozen=True)
 class Levels:
     rows: Mapping[Raw, int]
-    """Each distinct cell with its number of rows. The cells of a date column are days."""
+    """Each distinct cell with its number of rows. Those of a date column lack the time of day."""
     complete: bool = True
     """If not, there are more than were asked for, and `rows` has only examples."""
 

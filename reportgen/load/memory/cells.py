@@ -22,10 +22,15 @@ Cells: TypeAlias = NDArray[Any] | Arrow
 """A NumPy array holds numbers, booleans or fixed-width text; a 2-D one holds a list a row."""
 
 SAMPLE_ROWS = 200
+TIME_OF_DAY = r"[T ]\d\d?:.*"
 LIST_PUNCTUATION = r"(np\.float[0-9]+|array|tensor|DenseVector)?[\[({]|[\])}]"
 
 _NUMBER = re.compile(r"[+−-]?((?!0[0-9])[0-9][0-9.,]*|[.,][0-9]+|inf)([eE][+-]?[0-9]+)?\s?%?")
-_DATE = re.compile(r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}([T ][0-9]{2}:.*)?")
+_DATE = re.compile(
+    r"(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}"
+    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})"
+    rf"({TIME_OF_DAY})?"
+)
 
 
 def is_text(kind: pa.DataType) -> bool:

@@ -11,7 +11,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Integers
-from reportgen.load.memory.cells import Arrow, Cells, is_numeric, is_text, plain, to_arrow, to_numpy, wrap
+from reportgen.load.memory.cells import (
+    TIME_OF_DAY,
+    Arrow,
+    Cells,
+    is_numeric,
+    is_text,
+    plain,
+    to_arrow,
+    to_numpy,
+    wrap,
+)
 from reportgen.load.source import Raw
 
 FEW = 8
@@ -140,7 +150,7 @@ def _encode_days(cells: Arrow, limit: int) -> Coded:
     import pyarrow.compute as pc
 
     if is_text(cells.type):
-        cells = pc.replace_substring_regex(cells, r"^\s*(\d{4})[-/](\d\d)[-/](\d\d)([T ].*)?$", r"\1-\2-\3")
+        cells = pc.replace_substring_regex(cells, TIME_OF_DAY, "")
     elif pa.types.is_temporal(cells.type):
         cells = cells.cast(pa.date32())
     coded = _encode_arrow(cells, limit)

@@ -23,7 +23,8 @@ from reportgen.load.names import fold
 from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records
 
 HEAD_BYTES = 2**16
-BATCH_ROWS = 2**16
+BATCH_CELLS = 2**16
+TOTALS = ("total", "totals", "grand total", "sum")
 NULLS = ["", *MISSING_SPELLINGS, *(word.upper() for word in MISSING_SPELLINGS)]
 
 
@@ -62,8 +63,18 @@ class Delimited:
         self.columns = [
             describe_values(name, [row[at] for row in rows]) for at, name in enumerate(layout.names)
         ]
+        self._check_no_totals()
         padded_quotes = f'{layout.separator} "' in head
         self._tidy = layout.separator != " " and not padded_quotes and bool(layout.sample)
+
+    def _check_no_totals(self) -> None:
+        """The sum of a column of 0 and 1 would pass for one more class."""
+        with self._open() as file:
+            file.seek(max(0, self._size - HEAD_BYTES))
+            last = file.read().rstrip(b" \t\r\n,;").rpartition(b"\n")[2].decode(errors="replace")
+        word = last.split(self.layout.separator)[0].strip(PADDING + '":').casefold()
+        if word in TOTALS and all(row[0].strip().casefold() != word for row in self.layout.sample[:-1]):
+            raise InputError(f"{self.name} ends in a line of totals: {quoted(last)}. Remove that line.")
 
     def _open(self) -> BinaryIO:
         return io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content.open("rb")
@@ -80,7 +91,7 @@ class Delimited:
         except UnicodeDecodeError:
             raise not_utf8(self.name) from None
         if "\0" in text:
-            raise not_utf8(self.name)
+            raise InputError(f"{self.name} holds NUL bytes. It is damaged, or needs --encoding utf-16.")
         return text
 
     def read(
@@ -218,14 +229,12 @@ class Delimited:
             else "Put cells that hold the separator in double quotes."
         )
         text = quoted(self.layout.separator.join(cells))
-        raise InputError(
-            f"{self._at(line)} has {len(cells)} cells, but the header has {len(names)}: {text}. {fix}"
-        )
+        raise InputError(f"{self._at(line)} does not have the header's {len(names)} cells: {text}. {fix}")
 
     def _read_untidy(self, wanted: list[int]) -> dict[int, Arrow]:
         chunks: dict[int, list[Any]] = {at: [] for at in wanted}
         rows = self._rows()
-        size = max(100, BATCH_ROWS // len(self.columns))
+        size = max(100, BATCH_CELLS // len(self.columns))
         while batch := [cells for _, cells in islice(rows, size)]:
             for at in wanted:
                 chunks[at].append(pa.array([cells[at] for cells in batch], pa.large_string()))

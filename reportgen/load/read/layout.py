@@ -115,7 +115,9 @@ def _resembles(cells: list[str], sample: list[list[str]]) -> bool:
 
 
 def _aligned(names: list[str], sample: list[list[str]], usual: int) -> list[str]:
-    names[0] = names[0].removeprefix("# ")  # numpy.savetxt writes its header as a comment
+    # numpy.savetxt writes its header as a comment.
+    names = names[1:] if names[0] == "#" and len(names) == usual + 1 else names
+    names[0] = names[0].removeprefix("# ")
     while len(names) > usual and not names[-1]:
         names.pop()
     full = [cells for cells in sample if len(cells) == usual]

@@ -111,7 +111,7 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
             elif numbered:
                 own = next((reading for reading in readings if reading.isdecimal()), None)
         if own is not None:
-            before, _, after = column.name.rpartition(own)
+            before, after = names.around(column.name, own)
             form = f"{before}*{after}".casefold()
             members[form].append(column)
             if loose(own) in classes and (before or after or column.kind == "number"):

@@ -57,7 +57,7 @@ def check_truth(source: str, column: Column, levels: Levels, settings: Settings)
         raise InputError(f"{where}: no row has a true class. Name the column that does with --truth.")
     many = not levels.complete or len(texts) > min(FEW_CLASSES, max(2, sum(levels.rows.values()) / 2))
     fractions = sorted(filter(is_fraction, texts))
-    if many and len(fractions) > len(texts) / 4 and not settings.classes:
+    if many and len(fractions) > max(2, len(texts) / 4) and not settings.classes:
         raise InputError(
             f"{where} is continuous ({listing(fractions[:3])}, …), like the target of a regression. Only "
             "classifiers can be evaluated. Name the true class with --truth, or list the classes "

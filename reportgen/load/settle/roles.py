@@ -143,7 +143,7 @@ def _find_truth(header: Header, settings: Settings) -> Column:
         return _plain(header.named(settings.truth, "--truth"), "--truth")
     named = () if settings.labels else (*settings.pred, *settings.score, settings.weight, settings.count)
     taken = [column for name in (*named, settings.id) if name for column in header.matching(name)]
-    candidates = header.without(*taken).customary(names.TRUTH)
+    candidates = header.without(*taken).customary(names.TRUTH) or header.customary(names.TRUTH)
     if len(candidates) > 1:
         raise header.two_candidates([column.name for column in candidates], "--truth")
     if candidates:

@@ -10,6 +10,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.load import names
 from reportgen.load.labels import MISSING_WORDS, is_fraction, naming_for, natural_order, spelling
 from reportgen.load.plan import Bands, Coding
+from reportgen.load.settle.dates import read_days
 from reportgen.load.settle.roles import Roles
 from reportgen.load.source import Column, Levels, Raw, Source
 from reportgen.predictions import Slicing
@@ -74,12 +75,12 @@ def _categories(source: Source, column: Column, levels: Levels) -> Cut:
 
 
 def _periods(source: Source, column: Column, levels: Levels) -> Cut:
-    days = [cell for cell in levels.rows if isinstance(cell, datetime.date)]
-    period = _period(days)
+    days = read_days(levels.rows, f"{source.name}, column {quoted(column.name)}")
+    period = _period(days.values())
 
     def value(cell: Raw) -> str:
-        if isinstance(cell, datetime.date):
-            return PERIODS[period](cell)
+        if cell in days:
+            return PERIODS[period](days[cell])
         return "" if spelling(cell).casefold() in MISSING_WORDS else spelling(cell)
 
     slicing, coding = _coded(source, column, levels, {cell: value(cell) for cell in levels.rows})

@@ -1,0 +1,262 @@
+"""An engine's table in; the `Source` that settling consults out. Each fact is an aggregate query."""
+
+import datetime
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+
+import narwhals as nw
+import numpy as np
+
+from reportgen.errors import InputError, quoted
+from reportgen.load.engines.binning import binned_key, fit_grid
+from reportgen.load.engines.expressions import Frame, combined, fetched, greatest, least, one_if, real, summed
+from reportgen.load.engines.tables import Table
+from reportgen.load.labels import MISSING_WORDS, spelling
+from reportgen.load.settle.roles import Header
+from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw, not_a_number
+
+PARTNER = "partner"
+
+
+class EngineSource:
+    def __init__(self, table: Table, labels: Table | None, id_name: str | None) -> None:
+        self.name, self.frame = table.name, table.frame
+        self.fields = table.fields | (labels.fields if labels else {})
+        self.columns = list(self.fields)
+        self.unmatched_labels = 0
+        self.stored: dict[Column, dict[object, Raw]] = {}
+        """Each distinct cell as the engine has it, and as settling was told of it."""
+        self._levels = cache(self._find_levels)
+        if labels and id_name:
+            self._join(table, labels, id_name)
+
+    def id_text(self, column: Column) -> nw.Expr:
+        """So that 7, 7.0 and "7" are one id. An empty id is null."""
+        field = self.fields[column]
+        cell = nw.col(field.name)
+        if field.dtype.is_integer():
+            return cell.cast(nw.String())
+        if field.dtype.is_float():
+            cell = cell.fill_nan(None)
+            return (
+                nw.when((cell == cell.floor()) & (cell.abs() < 2**63))
+                .then(cell.cast(nw.Int64()).cast(nw.String()))
+                .otherwise(cell.cast(nw.String()))
+            )
+        text = cell.cast(nw.String()).str.strip_chars()
+        return (
+            nw.when(text.str.contains(r"^-?\d+\.0$"))
+            .then(text.str.replace_all(r"\.0$", ""))
+            .otherwise(nw.when(text.str.len_chars() > 0).then(text))
+        )
+
+    def _join(self, table: Table, labels: Table, id_name: str) -> None:
+        own, theirs = (
+            each.frame.with_columns(
+                join_id=self.id_text(Header(each.name, list(each.fields)).named(id_name, "--id"))
+            )
+            for each in (table, labels)
+        )
+        again = theirs.drop_nulls("join_id").group_by("join_id").agg(rows=nw.len()).filter(nw.col("rows") > 1)
+        (repeated,) = fetched(again.select(nw.col("join_id").min()))["join_id"]
+        if repeated is not None:
+            raise InputError(
+                f"{labels.name}: the id {quoted(repeated)} is repeated. The labels file needs one row "
+                "for each --id."
+            )
+        self.unmatched_labels = int(
+            summed(theirs.join(own.select("join_id"), on="join_id", how="anti"), [], rows=nw.len())["rows"][0]
+        )
+        self.frame = own.join(theirs.with_columns(nw.lit(True).alias(PARTNER)), on="join_id", how="left")
+
+    def label(self, column: Column) -> nw.Expr:
+        return self.fields[column].label(column.kind)
+
+    def numbers(self, group: Group) -> list[nw.Expr]:
+        for column in group:
+            if column.kind == "date":
+                raise not_a_number(Location(self.name, column.name, "a date"))
+        return [number for column in group for number in self.fields[column].numbers(column)]
+
+    def is_missing(self, group: Group) -> nw.Expr:
+        missing = combined((number.is_null() for number in self.numbers(group)), nw.Expr.__or__)
+        # A row without a partner is left out for that, not for lacking the partner's cells.
+        return missing & ~nw.col(PARTNER).is_null() if group[0].joined else missing
+
+    def _by_level(
+        self, label: Column, frame: Frame, limit: int, **aggregates: nw.Expr
+    ) -> tuple[list[Raw], dict[str, list[float]]]:
+        found = fetched(
+            frame.with_columns(level=self.label(label)).group_by("level").agg(**aggregates).head(limit)
+        )
+        cells = found.pop("level")
+        known = self.stored.setdefault(label, {})
+        known |= {cell: _day(cell) if label.kind == "date" else cell for cell in cells}
+        return [known[cell] for cell in cells], found
+
+    def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]:
+        return [self._levels(column, limit) for column in columns]
+
+    def _find_levels(self, column: Column, limit: int) -> Levels:
+        field = self.fields[column]
+        if field.dtype.is_float():
+            # Grouping a column of scores would hold every row, so look for fractions first.
+            (number,) = self.numbers((column,))
+            coarse = self.frame.filter(number != number.floor()).select(
+                example=number, key=((number - number.floor()) * 4096).floor()
+            )
+            examples = summed(coarse, ["key"], example=nw.col("example").min())["example"]
+            if len(examples) > limit:
+                return Levels(dict.fromkeys(examples[:limit].tolist(), 1), complete=False)
+        cells, found = self._by_level(column, self.frame, limit + 1, rows=nw.len())
+        rows: Counter[Raw] = Counter()
+        for cell, count in zip(cells, found["rows"], strict=True):
+            rows[cell] += int(count)
+        return Levels(dict(sorted(rows.items(), key=repr)), complete=len(cells) <= limit)
+
+    def _not_a_number(self, column: Column) -> nw.Expr:
+        field = self.fields[column]
+        text = nw.col(field.name).cast(nw.String()).str.strip_chars()
+        return nw.when(nw.col(field.number_name).is_null()).then(
+            nw.when(~text.str.to_lowercase().is_in(["", *sorted(MISSING_WORDS)])).then(text)
+        )
+
+    def extents(self, groups: Sequence[Group]) -> list[Extent]:
+        texts = list({column: None for group in groups for column in group if self.fields[column].is_text})
+        cells = {f"text{at}": self._not_a_number(column) for at, column in enumerate(texts)}
+        aggregates = {name: nw.col(name).min() for name in cells}
+        for at, group in enumerate(groups):
+            numbers = self.numbers(group)
+            total = combined(numbers).fill_nan(None) if len(numbers) > 1 else numbers[0]
+            parts = {
+                "low": least(numbers),
+                "high": greatest(numbers),
+                "lowest_sum": total,
+                "highest_sum": total,
+                "missing": one_if(self.is_missing(group)),
+            }
+            for name, part in parts.items():
+                key = nw.col(f"{name}{at}")
+                cells[f"{name}{at}"] = part
+                aggregates[f"{name}{at}"] = (
+                    key.sum() if name == "missing" else key.min() if name.startswith("low") else key.max()
+                )
+        found = {
+            name: value for name, (value,) in fetched(self.frame.select(**cells).select(**aggregates)).items()
+        }
+        for at, column in enumerate(texts):
+            if found[f"text{at}"] is not None:
+                raise not_a_number(Location(self.name, column.name, found[f"text{at}"]))
+        return [
+            Extent(
+                **{
+                    name: math.nan if found[f"{name}{at}"] is None else found[f"{name}{at}"]
+                    for name in ("low", "high", "lowest_sum", "highest_sum")
+                },
+                missing=int(found[f"missing{at}"] or 0),
+                single_precision=all(self.fields[column].single_precision for column in group),
+            )
+            for at, group in enumerate(groups)
+        ]
+
+    def bounds_by_level(self, score: Column, label: Column) -> Mapping[Raw, tuple[float, float]]:
+        scored = self.frame.with_columns(score=self.numbers((score,))[0]).drop_nulls("score")
+        cells, found = self._by_level(
+            label, scored, len(self.stored[label]), low=nw.col("score").min(), high=nw.col("score").max()
+        )
+        return dict(zip(cells, zip(found["low"], found["high"], strict=True), strict=True))
+
+    def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
+        weighted = self.frame.with_columns(amount=combined(self.numbers(amounts), nw.Expr.__mul__))
+        cells, found = self._by_level(label, weighted, len(self.stored[label]), total=nw.col("amount").sum())
+        return {cell: total for cell, total in zip(cells, found["total"], strict=True) if total}
+
+    def decimals(self, group: Group, most: int) -> int | None:
+        slack = 2e-7 if all(self.fields[column].single_precision for column in group) else 1e-15
+
+        def misfit(places: int) -> nw.Expr:
+            scaled = [number * real(10**places) for number in self.numbers(group)]
+            return greatest([(each - each.round()).abs() - each.abs() * real(slack) for each in scaled])
+
+        misfits = self.frame.select(**{f"places{places}": misfit(places) for places in range(most + 1)})
+        found = summed(misfits, [], **{name: nw.col(name).max() for name in misfits.columns})
+        return next((places for places in range(most + 1) if not found[f"places{places}"][0] > 0), None)
+
+    def quantiles(self, column: Column, shares: Sequence[float], count: Column | None) -> list[float]:
+        """Exact, in three passes: two find each quantile's narrow bin, and the last looks inside it."""
+        amount = self.numbers((count,))[0] if count else real(1)
+        rows = (
+            self.frame.select(score=self.numbers((column,))[0], amount=amount, side=nw.lit(0))
+            .drop_nulls("score")
+            .filter(nw.col("amount") > 0)
+        )
+        score, total = nw.col("score"), nw.col("amount").sum()
+        grid = fit_grid(rows, probabilities=False)
+        bins = summed(binned_key(rows, grid), ["key"], amount=total, low=score.min(), high=score.max())
+        if not len(bins["key"]):
+            return []
+        reached = np.cumsum(bins["amount"])
+        targets = np.array(shares) * reached[-1]
+        places = np.searchsorted(reached, targets)
+        inside = combined(
+            (score.is_between(real(bins["low"][at]), real(bins["high"][at])) for at in places), nw.Expr.__or__
+        )
+        values = summed(rows.filter(inside), ["score"], amount=total)
+        found = []
+        for at, target in zip(places, targets, strict=True):
+            own = values["score"] >= bins["low"][at]
+            before = reached[at] - bins["amount"][at]
+            found.append(
+                float(
+                    values["score"][own][np.searchsorted(before + np.cumsum(values["amount"][own]), target)]
+                )
+            )
+        return found
+
+    def all_distinct(self, column: Column) -> bool:
+        values = self.frame.select(value=self.numbers((column,))[0]).drop_nulls()
+        return (
+            not summed(values.group_by("value").agg(rows=nw.len()), [], most=nw.col("rows").max())["most"][0]
+            > 1
+        )
+
+    def locate(self, group: Group, fault: Fault) -> Location | None:
+        """An engine's rows have no order, so this gives the column and the least faulty value, and no
+        line."""
+        owners = [column for column in group for _ in range(column.width)]
+        numbers = self.numbers(group)
+        if fault.test in ("sum", "all_minus_infinity"):
+            numbers = [combined(numbers) if fault.test == "sum" else greatest(numbers)]
+
+        def faulty(number: nw.Expr, owner: Column) -> nw.Expr:
+            if fault.test == "missing":
+                return nw.when(self.is_missing((owner,))).then(real(0))
+            if fault.test == "fraction":
+                return nw.when(number.round() != number).then(number)
+            low, high = (
+                (np.finfo(np.float64).min, math.inf)
+                if fault.test == "all_minus_infinity"
+                else (fault.low, fault.high)
+            )
+            return nw.when((number < real(low)) | (number > real(high))).then(number)
+
+        cells = {
+            f"fault{at}": faulty(number, owner)
+            for at, (number, owner) in enumerate(zip(numbers, owners, strict=False))
+        }
+        found = summed(self.frame.select(**cells), [], **{name: nw.col(name).min() for name in cells})
+        for owner, (value,) in zip(owners, found.values(), strict=False):
+            if not math.isnan(value):
+                return Location(
+                    self.name, owner.name, "" if fault.test == "missing" else spelling(float(f"{value:.7g}"))
+                )
+        return None
+
+
+def _day(cell: Raw) -> Raw:
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(str(cell).replace("/", "-"))
+    return cell

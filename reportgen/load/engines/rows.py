@@ -1,0 +1,210 @@
+"""A `Plan` and its engine's table in; lazy frames of class positions, scores and per-row losses out."""
+
+from dataclasses import dataclass
+
+import narwhals as nw
+
+from reportgen.load.engines.expressions import (
+    Frame,
+    combined,
+    greatest,
+    least,
+    looked_up,
+    one_if,
+    real,
+    sigmoid,
+)
+from reportgen.load.engines.facts import PARTNER, EngineSource
+from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan
+from reportgen.metrics.catalogue.multiclass import TOP_K
+from reportgen.metrics.numerics import EPSILON
+from reportgen.predictions import ModelSpec, Problem
+
+USED = -1
+
+
+def positions(coding: Coding, source: EngineSource) -> nw.Expr:
+    stored = source.stored[coding.column]
+    table = {cell: coding.positions[raw] for cell, raw in stored.items() if cell is not None}
+    return looked_up(source.label(coding.column), table, coding.positions.get(None, MISSING))
+
+
+def _has_gap(gap: Gap, source: EngineSource) -> nw.Expr | None:
+    tests = [
+        positions(coding, source) == MISSING for coding in gap.codings if MISSING in coding.positions.values()
+    ]
+    tests += [source.is_missing(group) for group in gap.numbers]
+    if gap.unmatched:
+        tests.append(nw.col(PARTNER).is_null())
+    return combined(tests, nw.Expr.__or__) if tests else None
+
+
+def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
+    if isinstance(how, Coding):
+        return positions(how, source)
+    (value,) = source.numbers((how.column,))
+    band = combined([real(0), *(one_if(value > real(edge)) for edge in how.edges)])
+    return nw.when(value.is_null()).then(real(len(how.edges) + 1)).otherwise(band)
+
+
+def all_rows(plan: Plan, source: EngineSource) -> Frame:
+    """Adds `gap` (the first cause for leaving the row out, or `USED`), `truth`, `amount`, `square`,
+    `slice0`, …."""
+    gaps = [
+        nw.when(test).then(nw.lit(at))
+        for at, gap in enumerate(plan.gaps)
+        if (test := _has_gap(gap, source)) is not None
+    ]
+    weight, count = (
+        source.numbers((column,))[0] if column else real(1) for column in (plan.weight, plan.count)
+    )
+    return source.frame.with_columns(
+        gap=nw.coalesce(*gaps, nw.lit(USED)) if gaps else nw.lit(USED),
+        truth=positions(plan.truth, source),
+        amount=weight * count,
+        square=weight * count * weight,
+        **{f"slice{at}": _slice(how, source).cast(nw.Int32()) for at, how in enumerate(plan.slices)},
+    )
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The names of one model's columns in the frame. A name is null where the model has no such thing."""
+
+    given: tuple[str, ...] = ()
+    ranked: tuple[str, ...] = ()
+    """The scores that rank the positive class, or each of three or more classes."""
+    decision: str | None = None
+    top_class: str | None = None
+    sureness: str | None = None
+    """The binary score, or the top probability."""
+    values: tuple[tuple[str, str], ...] = ()
+    """Measures that are a mean over rows, each with its column."""
+
+
+def _given(model: ModelPlan, positive: int | None, source: EngineSource) -> list[nw.Expr]:
+    if model.scoring is None:
+        return []
+    numbers = source.numbers(model.scoring.group)
+    scores = [numbers[pick] for pick in model.scoring.picks]
+    if model.scoring.clip:
+        scores = [score.clip(real(0), real(1)) for score in scores]
+    match model.scoring.step:
+        case "complement":
+            return [real(1) - scores[0]]
+        case "negate":
+            return [real(0) - scores[0]]
+        case "subtract":
+            return [scores[0] - scores[1]]
+        case "confidence":
+            assert model.predicted is not None
+            return [
+                nw.when(positions(model.predicted, source) == positive)
+                .then(scores[0])
+                .otherwise(real(1) - scores[0])
+            ]
+    return scores
+
+
+class _Columns:
+    """Names each intermediate result, so that an engine computes it once."""
+
+    def __init__(self, frame: Frame, prefix: str) -> None:
+        self.frame, self._prefix = frame, prefix
+
+    def add(self, name: str, value: nw.Expr) -> str:
+        return self.add_all(name, [value])[0]
+
+    def add_all(self, name: str, values: list[nw.Expr]) -> tuple[str, ...]:
+        named = {f"{self._prefix}{name}_{at}": value for at, value in enumerate(values)}
+        self.frame = self.frame.with_columns(**named) if named else self.frame
+        return tuple(named)
+
+
+def _surprise(of_truth: nw.Expr) -> nw.Expr:
+    return real(0) - of_truth.clip(real(EPSILON), real(1 - EPSILON)).log()
+
+
+def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tuple[Frame, Scored]:
+    problem, model, spec = plan.problem, plan.models[index], plan.problem.models[index]
+    columns = _Columns(frame, f"model{index}_")
+    given = columns.add_all("given", _given(model, problem.positive, source))
+    if len(given) > 1:
+        ranked, top_class, sureness, values = _of_many(columns, given, spec)
+    else:
+        ranked, sureness = (given if problem.positive is not None else ()), next(iter(given), None)
+        top_class, values = _of_two(columns, ranked[0], problem, spec) if ranked else (None, {})
+    decision = top_class
+    if spec.decided_by == "column" and model.predicted:
+        decision = columns.add("decision", positions(model.predicted, source))
+    if decision:
+        values["accuracy"] = one_if(nw.col(decision) == nw.col("truth"))
+    if top_class and decision and decision != top_class:
+        values["disagreement"] = one_if(nw.col(decision) != nw.col(top_class))
+    named = tuple(zip(values, columns.add_all("value", list(values.values())), strict=True))
+    return columns.frame, Scored(given, ranked, decision, top_class, sureness, named)
+
+
+def _of_two(
+    columns: _Columns, name: str, problem: Problem, spec: ModelSpec
+) -> tuple[str | None, dict[str, nw.Expr]]:
+    assert problem.positive is not None
+    score, top_class = nw.col(name), None
+    if spec.cut is not None:
+        top_class = columns.add(
+            "top",
+            nw.when(score >= real(spec.cut))
+            .then(nw.lit(problem.positive))
+            .otherwise(nw.lit(1 - problem.positive)),
+        )
+    if spec.score_type == "raw":
+        return top_class, {}
+    probability = nw.col(columns.add("probability", sigmoid(score))) if spec.score_type == "logit" else score
+    is_positive = nw.col("truth") == problem.positive
+    gap = probability - one_if(is_positive)
+    of_truth = nw.when(is_positive).then(probability).otherwise(real(1) - probability)
+    return top_class, {"brier": gap * gap, "log_loss": _surprise(of_truth)}
+
+
+def _of_many(
+    columns: _Columns, given: tuple[str, ...], spec: ModelSpec
+) -> tuple[tuple[str, ...], str | None, str | None, dict[str, nw.Expr]]:
+    truth, scores = nw.col("truth"), [nw.col(name) for name in given]
+
+    def of_truth(name: str, among: list[nw.Expr]) -> nw.Expr:
+        return nw.col(
+            columns.add(
+                name, nw.coalesce(*(nw.when(truth == at).then(each) for at, each in enumerate(among)))
+            )
+        )
+
+    highest = nw.col(columns.add("highest", greatest(scores)))
+    top_class = columns.add(
+        "top", least([nw.when(score == highest).then(nw.lit(at)) for at, score in enumerate(scores)])
+    )
+    own = of_truth("own", scores)
+    rivals = nw.col(
+        columns.add(
+            "rivals",
+            combined(
+                one_if((score > own) | ((score == own) & (truth > at))) for at, score in enumerate(scores)
+            ),
+        )
+    )
+    values = {f"top_{k}": one_if(rivals < k) for k in TOP_K if k < len(given)}
+    if spec.score_type == "raw":
+        return given, top_class, None, values
+    ranked = given
+    if spec.score_type == "logit":
+        odds = [
+            nw.col(name) for name in columns.add_all("odds", [(score - highest).exp() for score in scores])
+        ]
+        total = nw.col(columns.add("total", combined(odds)))
+        ranked = columns.add_all("probability", [each / total for each in odds])
+    shares = [nw.col(name) for name in ranked]
+    right = of_truth("right", shares)
+    values |= {
+        "brier": (combined(share * share for share in shares) - right * 2 + 1).clip(real(0)),
+        "log_loss": _surprise(right),
+    }
+    return ranked, top_class, columns.add("sureness", greatest(shares)), values

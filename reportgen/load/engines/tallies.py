@@ -1,0 +1,107 @@
+"""Lazy rows in; tallies out, exact while the distinct scores are few and binned beyond that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import narwhals as nw
+import numpy as np
+
+from reportgen.evaluation import Binning
+from reportgen.load.engines.backends import Backend
+from reportgen.load.engines.binning import Grid, binned_key, fit_grid
+from reportgen.load.engines.expressions import Frame, Sums, summed, where
+from reportgen.metrics.tally import Tally
+from reportgen.metrics.weights import Weights
+
+MOST_EXACT_SCORES = 100_000
+MOST_EXACT_GROUPS = 2_000_000
+# Several classes or slices share the bins of this many whole tallies.
+FULL_TALLIES = 4
+METHOD = (
+    "fine in both tails and wherever the rows crowd; each class stands at the middle of its own scores in "
+    "a bin"
+)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A long frame with `score`, `side` (1 for a positive row), `amount` and `square`, and how to group
+    it."""
+
+    frame: Frame
+    grid: Grid | None
+    splits: Sequence[float]
+    weighted: bool
+
+    @classmethod
+    def survey(
+        cls,
+        frame: Frame,
+        backend: Backend,
+        *,
+        size: int,
+        groups: int,
+        probabilities: bool,
+        splits: Sequence[float],
+        weighted: bool,
+    ) -> "Scores":
+        """`size` is the frame's length, and `groups` the most tallies that one query will ask for."""
+        distinct = size if size <= MOST_EXACT_SCORES else backend.distinct(frame.to_native())
+        is_exact = distinct <= MOST_EXACT_SCORES and min(size, distinct * groups) <= MOST_EXACT_GROUPS
+        return cls(
+            frame, None if is_exact else fit_grid(frame, probabilities=probabilities), splits, weighted
+        )
+
+    def bins(self, by: Sequence[str], groups: int, **more: nw.Expr) -> Sums:
+        score = nw.col("score")
+        if self.grid is None:
+            keyed = self.frame.with_columns(key=score)
+        else:
+            keyed = binned_key(
+                self.frame, self.grid, fineness=min(1, FULL_TALLIES / groups), splits=self.splits
+            )
+        squares = {"square": nw.col("square").sum()} if self.weighted else {}
+        bins = summed(
+            keyed,
+            [*by, "key", "side"],
+            amount=nw.col("amount").sum(),
+            low=score.min(),
+            high=score.max(),
+            **squares,
+            **more,
+        )
+        return {"square": bins["amount"]} | bins
+
+    def binning(self, bins: Sums, by: str) -> Binning | None:
+        """The bound is the worst over the tallies: every pair that shares a bin could be in the wrong
+        order."""
+        if self.grid is None:
+            return None
+        bound = 0.0
+        for _, own in split_by(bins, by):
+            # A bin's negatives come just before its positives.
+            first = np.flatnonzero(own["key"][1:] == own["key"][:-1])
+            low, high = (
+                np.minimum(own["low"][first], own["low"][first + 1]),
+                np.maximum(own["high"][first], own["high"][first + 1]),
+            )
+            unsure = float((own["amount"][first] * own["amount"][first + 1])[low < high].sum())
+            if unsure:
+                bound = max(
+                    bound, unsure / float(np.prod(np.bincount(own["side"].astype(np.intp), own["amount"])))
+                )
+        return Binning(method=METHOD, bins=len(np.unique(bins["key"])), auc_error_bound=bound)
+
+
+def split_by(sums: Sums, key: str) -> Iterator[tuple[int, Sums]]:
+    """The sums must be in the order of the key."""
+    values, starts = np.unique(sums[key], return_index=True)
+    for value, start, end in zip(values.tolist(), starts, [*starts[1:], None], strict=False):
+        yield int(value), where(sums, slice(start, end))
+
+
+def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tally:
+    low, high = bins["low"], bins["high"]
+    # Not the mean, whose last digits would depend on the order in which the engine adds.
+    middle = np.where(low == high, low, np.nan_to_num(low) / 2 + np.nan_to_num(high) / 2)
+    return Tally.of(middle, bins["side"] == 1, Weights(bins[amount], bins[square]))
