@@ -3,6 +3,7 @@
 import math
 
 MINUS = "\N{MINUS SIGN}"
+HUGE = 1e15
 
 
 def _signed(text: str) -> str:
@@ -12,6 +13,8 @@ def _signed(text: str) -> str:
 def number(value: float, digits: int = 3) -> str:
     """Rounded to `digits` decimals, with more where rounding would show a false 0 or 1."""
     size = abs(value)
+    if size >= HUGE:
+        return _signed(f"{value:.3e}")
     if size >= 100:
         return _signed(f"{value:,.{0 if size >= 1000 else 1}f}")
     if 0 < size < 1e-6:
@@ -33,6 +36,8 @@ def percent(share: float, digits: int = 1) -> str:
 
 def amount(value: float) -> str:
     """A count, a sum of weights or a cost."""
+    if abs(value) >= HUGE:
+        return number(value)
     if value == round(value) or abs(value) >= 1000:
         return _signed(f"{value + 0.0:,.0f}")
     return number(value, 1 if abs(value) >= 10 else 2)

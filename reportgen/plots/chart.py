@@ -70,7 +70,7 @@ class Chart:
 
 def axis(title: str, low: float = 0, high: float = 1, *, percent: bool = False, widen: bool = True) -> Axis:
     """An axis with at most six round ticks; `widen` moves its ends out to the nearest of them."""
-    low, high = max(low, -1e300), min(high, 1e300)
+    low, high = (min(max(end, -1e300), 1e300) for end in (low, high))  # so that their distance is finite
     if high - low <= max(1e-12 * max(abs(low), abs(high)), 1e-300):
         margin = abs(low) / 10 if abs(low) > 1e-290 else 1
         low, high = (low - margin if low else 0), high + margin

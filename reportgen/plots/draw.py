@@ -23,7 +23,7 @@ from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Band, Bars, Chart, Dots, Line, Mark, Values, segments
 
 # Sizes are in points, as printed.
-WIDTH, HEIGHT = 214, 136
+WIDTH, HEIGHT = 214, 130
 NAMED_WIDTH, ROW_HEIGHT = 152, 13
 MARGIN = 4
 DASH_PATTERNS = {"solid": None, "dashed": [4, 2], "dotted": [1.2, 1.6]}

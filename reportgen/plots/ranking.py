@@ -1,6 +1,6 @@
 """An evaluation in; ROC, precision–recall, gain and lift charts out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from reportgen.evaluation import Curve, Evaluation, Model, Ranking
@@ -71,8 +71,8 @@ def precision_recall_chart(evaluation: Evaluation) -> Chart:
 def gain_chart(evaluation: Evaluation) -> Chart:
     model, ranking = ranked_models(evaluation)[0]
     caption = (
-        f"the top-scoring fifth of the rows holds {percent(height_at(ranking.gain, 0.2))} of the "
-        f"positives, and the top half {percent(height_at(ranking.gain, 0.5))}."
+        f"the top-scoring fifth of the rows holds {percent(_found_in(ranking, 2))} of the "
+        f"positives, and the top half {percent(_found_in(ranking, 5))}."
     )
     marks: list[Mark] = [
         *_model_lines(evaluation, "gain"),
@@ -87,7 +87,7 @@ def gain_chart(evaluation: Evaluation) -> Chart:
 def lift_chart(evaluation: Evaluation) -> Chart:
     model, ranking = ranked_models(evaluation)[0]
     caption = (
-        f"positives are {number(height_at(ranking.gain, 0.1) / 0.1, 2)} times as common in the "
+        f"positives are {number(10 * _found_in(ranking, 1), 2)} times as common in the "
         "top-scoring tenth as in all rows."
     )
     lines = _model_lines(evaluation, "lift")
@@ -96,21 +96,16 @@ def lift_chart(evaluation: Evaluation) -> Chart:
 
 def class_charts(model: Model) -> list[Chart]:
     """The four charts with a curve for each class against the rest, and for their averages."""
-    gains = {label: view.ranking.gain for label, view in model.class_views.items() if view.ranking}
-    if not gains:
+    rankings = {label: view.ranking for label, view in model.class_views.items() if view.ranking}
+    if not rankings:
         return []
-    fifth = {label: height_at(gain, 0.2) for label, gain in gains.items()}
-    lift = {label: height_at(gain, 0.1) / 0.1 for label, gain in gains.items()}
-    least, most = min(fifth, key=fifth.__getitem__), max(fifth, key=fifth.__getitem__)
-    flattest, steepest = min(lift, key=lift.__getitem__), max(lift, key=lift.__getitem__)
-    gain_caption = (
-        f"The fifth of the rows that scores highest for a class holds between {percent(fifth[least])} "
-        f"({named(least, 30)}) and {percent(fifth[most])} ({named(most, 30)}) of that class."
-    )
+    fifth = {label: _found_in(ranking, 2) for label, ranking in rankings.items()}
+    lift = {label: value_of(model.per_class[label], "top_decile_lift") or 0 for label in rankings}
+    held = _spread(fifth, lambda share: percent(share, 0))
+    gain_caption = f"The fifth of the rows that scores highest for a class holds {held} of it."
     lift_caption = (
-        f"In its top-scoring tenth a class is between {number(lift[flattest], 2)} ({named(flattest, 30)}) "
-        f"and {number(lift[steepest], 2)} ({named(steepest, 30)}) times as common as in all rows. "
-        "A rare class has more room for lift."
+        f"In its top-scoring tenth a class is {_spread(lift, lambda times: number(times, 2))} times as "
+        "common as in all rows. A rare class has more room for lift."
     )
     roc_caption = _class_caption(model, "roc_auc", "AUC")
     precision_caption = _class_caption(model, "average_precision", "Average precision")
@@ -139,6 +134,21 @@ def macro_charts(evaluation: Evaluation) -> list[Chart]:
         Chart("Macro ROC curves", caption("roc_auc_macro", "AUC"), FPR, RECALL, roc),
         Chart("Macro precision–recall curves", precision_caption, RECALL, PRECISION, precision),
     ]
+
+
+def _found_in(ranking: Ranking, tenths: int) -> float:
+    """From the decile table where there is one: it is exact, and the curve has been thinned."""
+    return (
+        ranking.deciles[tenths - 1].gain
+        if ranking.deciles[tenths - 1 :]
+        else height_at(ranking.gain, tenths / 10)
+    )
+
+
+def _spread(by_class: dict[str, float], shown: Callable[[float], str]) -> str:
+    least, most = min(by_class, key=by_class.__getitem__), max(by_class, key=by_class.__getitem__)
+    low, high = shown(by_class[least]), shown(by_class[most])
+    return low if low == high else f"between {low} ({named(least, 30)}) and {high} ({named(most, 30)})"
 
 
 def _lift(caption: str, lines: list[Line]) -> Chart:

@@ -51,8 +51,10 @@ def class_reliability_chart(model: Model) -> Chart | None:
         Line(label, views[label].curve.x, views[label].curve.y, theme.series_pen(index))
         for index, label in enumerate(shown)
     ]
+    # Squared, or the crowd of rows near 0 that every class has would always win.
     label, band = max(
-        ((label, band) for label in shown for band in views[label].bands), key=lambda p: _miss(p[1])
+        ((label, band) for label in shown for band in views[label].bands),
+        key=lambda pair: pair[1].rows * _gap(pair[1]) ** 2,
     )
     caption = (
         f"The weightiest gap is in {named(label, 30)}: where its probability averages "
@@ -62,9 +64,8 @@ def class_reliability_chart(model: Model) -> Chart | None:
     return Chart("Reliability by class", caption, x, y, [*lines, PERFECT])
 
 
-def _miss(band: ScoreBand) -> float:
-    """What the band's gap adds to the squared error."""
-    return 0 if band.observed.value is None else band.rows * (band.observed.value - band.mean_score) ** 2
+def _gap(band: ScoreBand) -> float:
+    return 0 if band.observed.value is None else abs(band.observed.value - band.mean_score)
 
 
 def _band_caption(bands: list[ScoreBand], outcome: str) -> str:
@@ -77,7 +78,7 @@ def _band_caption(bands: list[ScoreBand], outcome: str) -> str:
     ]
     if not off:
         return "in every score band, the interval of the observed rate reaches the diagonal."
-    worst = max(off, key=_miss)
+    worst = max(off, key=lambda band: band.rows * _gap(band))
     return (
         f"the interval misses the diagonal in {len(off)} of {counted(len(bands), 'score band')}. Where the "
         f"model says {percent(worst.mean_score)}, {percent(worst.observed.value or 0)} are {outcome}."

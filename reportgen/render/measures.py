@@ -31,8 +31,12 @@ def shown(key: str, value: float | None) -> str:
 
 
 def interval(key: str, low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return ""
+    if key in CATALOGUE and CATALOGUE[key].unit == "amount" and high - low >= 20:
+        low, high = round(low), round(high)
     # "to", because a dash between negative numbers cannot be read.
-    return "" if low is None or high is None else f"{shown(key, low)} to {shown(key, high)}"
+    return f"{shown(key, low)} to {shown(key, high)}"
 
 
 def stacked(key: str, estimate: Estimate | None, *, reason: bool = True, tone: str = "") -> Entry:

@@ -42,7 +42,7 @@ class Table:
     @property
     def short(self) -> bool:
         """Short enough to keep on one page without leaving a hole on the one before."""
-        return len(self.rows) <= 5
+        return len(self.rows) <= 4
 
     @property
     def widths(self) -> list[float]:

@@ -1,4 +1,4 @@
-"""A page's content and report.json in; a PDF/A-3 file that holds both out."""
+"""A page's content and report.json in; a tagged PDF/A-3 file that holds both out."""
 
 import contextlib
 import io
@@ -48,7 +48,7 @@ def pdf_bytes(page: Page, report_json: bytes, template: Path | None) -> bytes:
         modified=created,
         relationship="Source",
     )
-    options = {"pdf_variant": "pdf/a-3u", "attachments": [attachment]}
+    options = {"pdf_variant": "pdf/a-3a", "attachments": [attachment]}
     with _ONE_AT_A_TIME, _font_clock(created):
         # The summary is cut by an estimate of its height. Where that fell short, it is set again with less.
         for room in SUMMARY_ROOMS:

@@ -7,7 +7,7 @@ import unicodedata
 _UNSHOWABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _QUOTED = re.compile('“[^“”]*”|"[^"]*"')
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&#$!@]|:(?=\S)|(?<=www)\.")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&#$!@]|:(?=[a-z/+-])|(?<=www)\.")
 
 
 def visible(text: str) -> str:

@@ -20,7 +20,7 @@ def probabilities_section(evaluation: Evaluation) -> Section:
     model, reliability = calibrated[0]
     keys = family("Probabilities")
     parts: list[Part | None] = [
-        subject(evaluation, model, "Bands, bins and figures by class are"),
+        subject(evaluation, model, "Bands and bins are" if model.view else "Bands and figures by class are"),
         reliability_chart(evaluation, model, reliability),
         class_reliability_chart(model) or probability_histogram(reliability),
         *measure_tables("Measures of the probabilities", metrics_by_model(evaluation), keys),
