@@ -112,7 +112,7 @@ def build(config: str | None, **flags: Any) -> None:
     formats = api.page_formats(options.get("format", api.DEFAULT_FORMAT))
     api.template_folder(options.get("template"))
     files = list(options["files"])
-    with _progress("Reading the data") as show_stage:
+    with _progress("Starting") as show_stage:
         from reportgen import pipeline
 
         evaluation = pipeline.run(

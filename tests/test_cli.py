@@ -152,4 +152,4 @@ def test_progress_shows_on_a_terminal():
                 shown += chunk
     os.close(screen)
     assert process.returncode == 0
-    assert b"Reading the data" in shown
+    assert b"Writing the report" in shown

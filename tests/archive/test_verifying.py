@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 
+import pandas as pd
 import pypdf
 import pytest
 
@@ -139,3 +140,12 @@ def test_shards_labels_and_costs_are_told_apart_in_any_order(tmp_path, monkeypat
     assert run(["verify", "out", "--data", *reversed(files)]) == 0
     with pytest.raises(reportgen.ReportgenError, match=r"labels file \"truth\.csv\""):
         reportgen.verify("out", data=["a.csv", "b.csv", "prices.csv"])
+
+
+def test_a_report_of_a_frame_verifies_against_its_export(tmp_path, visits):
+    frame = pd.read_csv(visits)
+    reportgen.evaluate(frame, truth="frequent", score="boosted", by="care").save(tmp_path, format="json")
+    frame.to_parquet(tmp_path / "same.parquet")
+    frame[1:].to_parquet(tmp_path / "other.parquet")
+    assert differences(tmp_path, tmp_path / "same.parquet") == ""
+    assert "No file given matches" in differences(tmp_path, tmp_path / "other.parquet")
