@@ -153,3 +153,9 @@ def test_progress_shows_on_a_terminal():
     os.close(screen)
     assert process.returncode == 0
     assert b"Writing the report" in shown
+
+
+def test_piped_data_is_recorded_so_that_it_repeats_and_verifies():
+    subprocess.run([*PROGRAM, "build", "-", "-o", "out", "--format=json"], input=Path("p.csv").read_bytes())
+    assert reportgen.read_report("out").provenance.command.startswith("reportgen build - --")
+    assert run(["verify", "out", "--data", "p.csv"]) == 0

@@ -45,9 +45,14 @@ def fingerprint(inputs: list[Input], settings: Settings) -> str:
 def repeat_command(inputs: list[Input], settings: Settings) -> str | None:
     if any(each.size is None for each in inputs):
         return None
-    names = [each.name for each in inputs if each.role == "predictions"]
-    files = [f"./{name}" if name.startswith("-") else name for name in names]
+    files = [_file_argument(each.name) for each in inputs if each.role == "predictions"]
     return shlex.join(["reportgen", "build", *files, *_flags(settings)])
+
+
+def _file_argument(name: str) -> str:
+    if name == "standard input":
+        return "-"
+    return f"./{name}" if name.startswith("-") else name
 
 
 def _given(settings: Settings) -> dict[str, object]:
