@@ -4,7 +4,7 @@ import importlib
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -12,7 +12,12 @@ from reportgen.archive.provenance import record
 from reportgen.assess import gates
 from reportgen.evaluation import Evaluation, Input
 from reportgen.load import content_hash, load, split_options
+from reportgen.load.engines import count_in_engine, engine_for
 from reportgen.settings import Settings, make_settings
+
+# The measuring stages are imported where they start, so that reading need not wait for SciPy.
+if TYPE_CHECKING:
+    from reportgen.metrics.counts import Counts
 
 Stage = Callable[[str], None]
 
@@ -58,24 +63,30 @@ def _evaluate(
     as_content: Input | None = None,
 ) -> Evaluation:
     required = [gates.parse(text) for text in settings.require]
+    if engine := engine_for(source, settings):
+        on_stage(f"Counting in {engine}")
+        counts, inputs = count_in_engine(engine, source, settings, arrays)
+    else:
+        counts, inputs = _count_in_memory(source, settings, arrays, on_stage, as_content)
+    on_stage("Measuring")
+    from reportgen.assess.assemble import assess
+
+    return assess(counts, required, record(inputs, counts.problem.settings))
+
+
+def _count_in_memory(
+    source: Any, settings: Settings, arrays: Mapping[str, object], on_stage: Stage, as_content: Input | None
+) -> "tuple[Counts, list[Input]]":
     on_stage("Reading")
     loaded = load(source, settings, arrays=arrays)
     inputs = loaded.inputs
     if as_content is not None:
-        inputs = [
-            replace(as_content, sha256=content_hash(loaded.predictions)),
-            *(each for each in inputs if each.role != "predictions"),
-        ]
-
-    # Imported late, so that reading need not wait for SciPy.
-    from reportgen.assess.assemble import assess
+        others = [each for each in inputs if each.role != "predictions"]
+        inputs = [replace(as_content, sha256=content_hash(loaded.predictions)), *others]
+    on_stage("Counting")
     from reportgen.assess.counting import count
 
-    on_stage("Counting")
-    counts = count(loaded.predictions)
-    del loaded
-    on_stage("Measuring")
-    return assess(counts, required, record(inputs, counts.problem.settings))
+    return count(loaded.predictions), inputs
 
 
 def _in_background(work: Callable[[], Evaluation]) -> Future[Evaluation]:

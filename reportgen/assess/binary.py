@@ -11,7 +11,6 @@ from reportgen.assess.decided import (
     decision_measures,
     in_catalogue_order,
     of_one_class,
-    threshold_probability,
 )
 from reportgen.evaluation import Curve, Metrics, Model, Recalibration, ScoreView
 from reportgen.metrics import calibration, costs, curves, ranking, recalibration, thresholds
@@ -177,15 +176,11 @@ def _thresholds(
     }
 
 
-def zone_tolerance(spec: ModelSpec) -> float:
-    return float(np.finfo(np.float32).eps) / 2 if spec.single_precision else thresholds.ZONE_TOLERANCE
-
-
 def _equivocal(
     tally: Tally, positives_are_right: bool, confusion: Confusion, problem: Problem, spec: ModelSpec
 ) -> tuple[Metrics, Curve]:
     """The zone is in probability where there is one, else in the raw score's own units."""
-    centre = threshold_probability(spec)
+    centre = thresholds.threshold_probability(spec)
     if centre is None:
         centre, (low, high) = spec.threshold or 0.0, curves.finite_range(tally)
     else:
@@ -194,7 +189,7 @@ def _equivocal(
         _probabilities(tally, spec),
         centre,
         positives_are_right=positives_are_right,
-        tolerance=zone_tolerance(spec),
+        tolerance=thresholds.zone_tolerance(spec),
     )
     width = problem.settings.equivocal
     metrics = {} if width is None else thresholds.equivocal_measures(outside, width, confusion)

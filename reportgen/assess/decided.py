@@ -1,14 +1,12 @@
 """A confusion matrix in; the measures of the decisions, with those asked for by flags, out."""
 
-import numpy as np
-
 from reportgen.evaluation import Cell, Metrics
 from reportgen.metrics import costs, decisions
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.confusion import Confusion
 from reportgen.metrics.curves import amounts
 from reportgen.metrics.measure import Quadrants
-from reportgen.metrics.numerics import sigmoid
+from reportgen.metrics.thresholds import threshold_probability
 from reportgen.predictions import ModelSpec, Problem
 
 
@@ -31,12 +29,6 @@ def class_measures(confusion: Confusion, index: int) -> Metrics:
     return decisions.one_against_rest(
         of_one_class(confusion.quadrants, index), of_one_class(confusion.square_quadrants, index)
     )[0]
-
-
-def threshold_probability(spec: ModelSpec) -> float | None:
-    if spec.threshold is None or spec.score_type in (None, "raw"):
-        return None
-    return float(sigmoid(np.array([spec.threshold]))[0]) if spec.score_type == "logit" else spec.threshold
 
 
 def decision_measures(confusion: Confusion | None, problem: Problem, spec: ModelSpec) -> Metrics:

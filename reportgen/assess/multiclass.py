@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.assess.binary import Fields, calibration_fit, zone_tolerance
+from reportgen.assess.binary import Fields, calibration_fit
 from reportgen.assess.decided import cells, decision_measures, in_catalogue_order
 from reportgen.evaluation import ClassMeans, Estimate, Metrics, Model, Ranking, ScoreView
 from reportgen.formatting import named, number, percent
@@ -80,7 +80,7 @@ def assess_multiclass(counts: ModelCounts, problem: Problem, spec: ModelSpec) ->
         metrics["ece"] = fields["top_label_metrics"]["ece"]
         floor = 1 / len(labels)
         outside = thresholds.outside_one_sided(
-            counts.rightness or counts.top_label, floor, tolerance=zone_tolerance(spec)
+            counts.rightness or counts.top_label, floor, tolerance=thresholds.zone_tolerance(spec)
         )
         fields["equivocal_curve"] = thresholds.equivocal_curve(outside, 1 - floor, confusion)
         if problem.settings.equivocal is not None:

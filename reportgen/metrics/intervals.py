@@ -126,8 +126,10 @@ def proportion(
     *,
     if_empty: str = "there are no rows",
 ) -> Estimate:
-    parts = np.maximum([[hits], [misses], [hit_squares], [miss_squares]], 0.0)
-    return proportions(*parts, if_empty=if_empty)[0]
+    amounts, squares = np.array([[hits], [misses]]), np.array([[hit_squares], [miss_squares]])
+    # A part found by subtracting fractional weights may be rounding error in place of 0.
+    is_real = (amounts > 1e-13 * amounts.sum()) & (squares > 0)
+    return proportions(*(amounts * is_real), *(squares * is_real), if_empty=if_empty)[0]
 
 
 def two_sided(z: float) -> float:

@@ -15,8 +15,10 @@ from reportgen.metrics.confusion import Confusion, mcc
 from reportgen.metrics.costs import total_cost
 from reportgen.metrics.intervals import proportion
 from reportgen.metrics.measure import Quadrants
+from reportgen.metrics.numerics import sigmoid
 from reportgen.metrics.ranking import first_best
 from reportgen.metrics.tally import Steps, Tally
+from reportgen.predictions import ModelSpec
 
 GRID_POINTS = 100
 FEW_SCORES = 30
@@ -93,6 +95,16 @@ def threshold_table(
     return ThresholdTable(
         thresholds=thresholds.tolist(), tp=tp, fp=fp, fn=fn, tn=tn, measures=_measures(counts, prices)
     )
+
+
+def threshold_probability(spec: ModelSpec) -> float | None:
+    if spec.threshold is None or spec.score_type in (None, "raw"):
+        return None
+    return float(sigmoid(np.array([spec.threshold]))[0]) if spec.score_type == "logit" else spec.threshold
+
+
+def zone_tolerance(spec: ModelSpec) -> float:
+    return float(np.finfo(np.float32).eps) / 2 if spec.single_precision else ZONE_TOLERANCE
 
 
 Outside = Callable[[Floats], Floats]

@@ -33,4 +33,5 @@ def numbers(model):
         for label, table in tables.items()
         for key, estimate in table.items()
         for part in ("value", "low", "high")
+        if getattr(estimate, part) is not None
     }

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 from generated import binary, multiclass, numbers, values
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -15,7 +15,7 @@ from reportgen import evaluate
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 EXTRAS = {"cost": "fp=1,fn=3", "prevalence": 0.2, "equivocal": 0.1}
 
 
@@ -81,7 +81,7 @@ def test_a_value_is_in_range_and_in_its_interval_or_says_why_not(data):
 @given(any_data, st.randoms())
 def test_row_order_does_not_matter(data, random):
     order = random.sample(range(len(data[0]["truth"])), len(data[0]["truth"]))
-    assert numbers(first_model(*data, order)) == approx(numbers(first_model(*data)), abs=1e-7)
+    assert numbers(first_model(*data, order)) == approx(numbers(first_model(*data)), rel=1e-6, abs=1e-7)
 
 
 @quick

@@ -3,13 +3,16 @@
 import importlib.util
 import os
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, ReportgenError
 from reportgen.evaluation import Input
-from reportgen.metrics.counts import Counts
 from reportgen.settings import Engine, Settings
+
+if TYPE_CHECKING:
+    from reportgen.metrics.counts import Counts
 
 PACKAGES: dict[Engine, str] = {"duckdb": "duckdb", "spark": "pyspark"}
 
@@ -27,7 +30,7 @@ def engine_for(source: object, settings: Settings) -> Engine | None:
 
 def count_in_engine(
     engine: Engine, source: object, settings: Settings, arrays: Mapping[str, object]
-) -> tuple[Counts, list[Input]]:
+) -> "tuple[Counts, list[Input]]":
     if not all(importlib.util.find_spec(package) for package in (PACKAGES[engine], "narwhals")):
         raise ReportgenError(
             f'--engine {engine} needs an extra. In a clone of reportgen, run: pip install ".[{engine}]"'

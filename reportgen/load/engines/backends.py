@@ -76,7 +76,7 @@ class DuckDB:
         return table.project(", ".join(["*", *sql]))
 
     def distinct(self, table: Any) -> int:
-        return int(table.aggregate("approx_count_distinct(score)").fetchone()[0])
+        return int(table.aggregate("approx_count_distinct(score)").fetchall()[0][0])
 
 
 class Spark:

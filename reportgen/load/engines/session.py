@@ -81,10 +81,14 @@ def _counter(
     return Counter(settle(facts, settings, read_prices(costs, None)), facts, backend)
 
 
+def _shared_start(texts: list[str]) -> str:
+    return os.path.commonprefix(texts)  # noqa: RUF071 (letter by letter is what a glob needs)
+
+
 def _common_name(files: list[File]) -> str:
     """The file's name, or a glob that matches them all."""
     every = [file.name for file in files]
     if len(set(every)) == 1:
         return every[0]
-    start = os.path.commonprefix(every)
-    return f"{start}*{os.path.commonprefix([name[len(start) :][::-1] for name in every])[::-1]}"
+    start = _shared_start(every)
+    return f"{start}*{_shared_start([name[len(start) :][::-1] for name in every])[::-1]}"

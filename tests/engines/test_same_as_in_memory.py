@@ -1,0 +1,231 @@
+"""Real DuckDB and real Spark against the evaluation in memory."""
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.special import expit, softmax
+
+from reportgen import InputError, evaluate
+
+ENGINE_CANNOT = ("temperature", "recalibration")
+
+
+def two_classes(rows, *, shift=-1.0):
+    rng = np.random.default_rng(rows)
+    logit = rng.normal(shift, 1.5, rows)
+    return pd.DataFrame(
+        {"y": (rng.random(rows) < expit(logit)).astype(int), "p": expit(1.2 * logit), "logit": 1.2 * logit}
+    )
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    table = two_classes(900)
+    classes = rng.integers(3, size=900)
+    logits = rng.normal(size=(900, 3)) + 2 * np.eye(3)[classes]
+    names = np.array(["it's", 'a"b', "c; --"])
+    table = table.assign(
+        rival=(table.p + rng.normal(0, 0.1, 900)).clip(0, 1).round(2),
+        called=(table.p > 0.3).astype(int),
+        proba_0=(1 - table.p).astype("float32"),
+        gappy=table.p.mask(rng.random(900) < 0.05),
+        word=table.y.map({0: "no", 1: " Yes"}).mask(rng.random(900) < 0.03),
+        w=rng.lognormal(size=900) * (rng.random(900) > 0.1),
+        n=rng.integers(1, 10**9, 900),
+        region=rng.choice(["north", "south", None], 900),
+        age=rng.normal(40, 9, 900),
+        day=pd.Timestamp("2026-01-01") + pd.to_timedelta(rng.integers(80, size=900), "D"),
+        case=np.arange(900) // 2,
+        kind=names[classes],
+        guess=names[logits.argmax(axis=1)],
+        other_guess=names[(logits + rng.normal(size=(900, 3))).argmax(axis=1)],
+        sure=softmax(logits, axis=1).max(axis=1),
+        listed=list(softmax(logits, axis=1)),
+    )
+    return table.join(pd.DataFrame(logits, columns=[f"z.{name}" for name in names]))
+
+
+@pytest.fixture(scope="module")
+def path(table, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shards")
+    table[:400].to_parquet(folder / "part-0.parquet")
+    table[400:].to_parquet(folder / "part-1.parquet")
+    return str(folder / "*.parquet")
+
+
+def leaves(value, path=""):
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if key not in ENGINE_CANNOT:
+                yield from leaves(item, f"{path}.{key}")
+    elif value is not None:
+        yield path, value
+
+
+def results(report):
+    parts = (report.classes, report.positive, report.rows, report.reading, report.costs, report.models)
+    return dict(leaves(msgspec.to_builtins(parts)))
+
+
+CASES = {
+    "everything binary": {
+        "truth": "y",
+        "score": "p",
+        "weight": "w",
+        "count": "n",
+        "by": ["region", "age", "day"],
+        "cost": "fp=1,fn=4",
+        "equivocal": 0.1,
+        "id": "case",
+    },
+    "logits and a decision": {"truth": "y", "score": "logit", "pred": "called", "equivocal": 0.1},
+    "complemented float32": {"truth": "y", "score": "proba_0", "threshold": 0.4},
+    "rows left out": {"truth": "word", "score": "gappy"},
+    "raw": {"truth": "y", "score": "age", "score_type": "raw"},
+    "multiclass logits": {
+        "truth": "kind",
+        "score": "z.*",
+        "score_type": "logit",
+        "pred": "other_guess",
+        "weight": "w",
+        "by": "region",
+        "equivocal": 0.2,
+    },
+    "list": {"truth": "kind", "score": "listed", "classes": ["it's", 'a"b', "c; --"]},
+    "confidence": {"truth": "kind", "score": "sure", "pred": "guess", "score_type": "confidence"},
+    "labels alone": {"truth": "kind", "pred": "guess", "count": "n"},
+}
+
+
+@pytest.mark.parametrize("options", CASES.values(), ids=CASES)
+def test_the_whole_evaluation_is_the_same(engine, path, options):
+    # Curves are stored to six digits, so the last of them may round either way.
+    found, expected = evaluate(path, engine=engine, **options), evaluate(path, **options)
+    assert results(found) == approx(results(expected), rel=2e-5, abs=1e-9)
+    for key, estimate in expected.metrics.items():
+        if estimate.value is not None and key not in ENGINE_CANNOT:
+            assert found.metrics[key].value == approx(estimate.value, rel=1e-9), key
+
+
+def test_models_are_compared_as_far_as_sums_allow(engine, path):
+    found, expected = (
+        {
+            each.metric: each
+            for each in evaluate(path, truth="y", score=["p", "rival"], engine=name).comparisons
+        }
+        for name in (engine, None)
+    )
+    for key in ("accuracy", "brier", "log_loss"):
+        assert (found[key].low, found[key].p_value) == approx((expected[key].low, expected[key].p_value))
+    assert found["roc_auc"].value == approx(expected["roc_auc"].value)
+    assert found["roc_auc"].p_value is None and "rank" in found["roc_auc"].reason
+
+
+@pytest.mark.parametrize("shape", ["plain", "rare", "narrow", "logit", "raw with a sentinel"])
+def test_binned_scores_stay_close(engine, tmp_path, shape):
+    table, options = two_classes(250_000, shift=-7 if shape == "rare" else -1), {}
+    if shape == "rare":
+        table["p"] *= 0.0009 / table.p.max()
+    elif shape == "narrow":
+        table["p"] = 0.3 + table.logit * 1e-4
+    elif shape == "logit":
+        table["p"], options = table.logit, {"score_type": "logit"}
+    elif shape != "plain":
+        table["p"], options = (
+            (1000 + table.logit).mask(table.index < 9, -9999),
+            {"score_type": "raw", "threshold": 1000},
+        )
+    table.to_parquet(tmp_path / "large.parquet")
+    found, expected = (
+        evaluate(tmp_path / "large.parquet", truth="y", score="p", engine=name, **options).models[0]
+        for name in (engine, None)
+    )
+    assert found.confusion == expected.confusion
+    for keys, tolerance in (
+        (("brier", "log_loss"), 1e-9),
+        (("roc_auc", "average_precision", "ks", "calibration_slope", "ece"), 1e-4),
+    ):
+        for key in set(keys) & set(expected.metrics):
+            assert found.metrics[key].value == approx(expected.metrics[key].value, abs=tolerance), key
+    assert (
+        abs(found.metrics["roc_auc"].value - expected.metrics["roc_auc"].value)
+        <= found.binning.auc_error_bound
+        < 1e-4
+    )
+
+
+def test_binned_classes_stay_close(engine, tmp_path):
+    rng = np.random.default_rng(1)
+    truth = rng.choice(4, 60_000, p=[0.6, 0.3, 0.09, 0.01])
+    table = (
+        pd.DataFrame(softmax(rng.normal(size=(60_000, 4)) + 2 * np.eye(4)[truth], axis=1))
+        .add_prefix("proba_")
+        .assign(y_true=truth)
+    )
+    table.to_parquet(tmp_path / "many.parquet")
+    found, expected = (evaluate(tmp_path / "many.parquet", engine=name).models[0] for name in (engine, None))
+    assert found.binning is not None
+    for key in expected.metrics.keys() - set(ENGINE_CANNOT):
+        assert found.metrics[key].value == approx(expected.metrics[key].value, abs=1e-4), key
+    assert found.metrics["temperature"].value is None and found.metrics["temperature"].reason
+
+
+def test_text_files_and_a_labels_file(engine, tmp_path):
+    (tmp_path / "scores.csv").write_text("id;proba_007\n1;0,9\n2;20%\n3;NA\n4;0,6\n5;0,3\n")
+    (tmp_path / "truth.csv").write_text("id,truth\n4,010\n3,007\n2,010\n1,007\n9,007\n")
+    found, expected = (
+        evaluate(tmp_path / "scores.csv", labels=tmp_path / "truth.csv", id="id", engine=name)
+        for name in (engine, None)
+    )
+    assert results(found) == approx(results(expected))
+    assert (found.rows.used, found.rows.unmatched_labels) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"truth": "age", "score": "p"}, "regression"),
+        ({"truth": "y", "score": "age"}, "--score-type"),
+        ({"truth": "y", "score": "region"}, '"north" is not a number'),
+        ({"truth": "y", "score": "p", "weight": "logit"}, "negative"),
+        ({"truth": "y", "score": "pp"}, "Did you mean"),
+    ],
+)
+def test_the_refusals_are_the_same(engine, path, options, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(path, engine=engine, **options)
+
+
+def test_a_cut_off_file_is_refused(engine, table, tmp_path):
+    (tmp_path / "cut.parquet").write_bytes(table.to_parquet()[:5000])
+    with pytest.raises(InputError, match=r"could not read cut\.parquet"):
+        evaluate(tmp_path / "cut.parquet", truth="y", score="p", engine=engine)
+
+
+def test_a_duckdb_relation_is_counted_in_its_own_connection(table):
+    import duckdb
+
+    with duckdb.connect() as connection:
+        connection.from_df(table.drop(columns="listed")).create("scores")
+        options = {"truth": "kind", "score": "z.*", "score_type": "logit"}
+        report = evaluate(connection.table("scores"), **options)
+        assert connection.sql("SELECT count(*) FROM scores").fetchall() == [(900,)]
+    assert report.provenance.settings.engine == "duckdb"
+    assert report.metrics["log_loss"].value == approx(evaluate(table, **options).metrics["log_loss"].value)
+
+
+def test_a_spark_frame_with_ml_vectors_is_counted_in_its_own_session(spark, path):
+    from pyspark.ml.functions import array_to_vector
+    from pyspark.sql.functions import array, col
+
+    frame = spark.read.parquet(path).select(
+        col("y").cast("double").alias("label"),
+        array_to_vector(array(1 - col("p"), col("p"))).alias("probability"),
+    )
+    assert evaluate(frame).metrics["roc_auc"].value == approx(
+        evaluate(path, truth="y", score="p").metrics["roc_auc"].value
+    )
+    assert frame.count() == 900
