@@ -17,8 +17,8 @@ from reportgen.load.memory.table import Table
 from reportgen.load.read.capacity import check_rows_fit
 from reportgen.load.read.costs import read_prices
 from reportgen.load.read.files import File, find_files, open_shard
-from reportgen.load.read.formats import record_columns
 from reportgen.load.read.keywords import check_aligned, name_arrays, split_options
+from reportgen.load.read.records import record_columns
 from reportgen.load.read.values import IN_MEMORY, Held, is_pandas, table_columns
 from reportgen.load.settle import settle
 from reportgen.load.settle.roles import Header, find_roles, likely_numbers

@@ -111,6 +111,15 @@ def test_json_lines_are_numbered(refusal):
     assert "line 2" in refusal('{"y_true": 1, "y_score": 0.5} / {"y_true": 0, "y_sc')
 
 
+def test_json_lines_keep_long_ids_and_local_days(read):
+    days = ["2026-03-01T01:00:00+09:00", "2026-03-02T01:00:00+09:00"]
+    for first_id in (1, 2**63 + 1):
+        rows = [{"id": first_id + at, "day": day, "truth": at, "pred": 1} for at, day in enumerate(days)]
+        predictions = read("\n".join(map(json.dumps, rows)), id="id", by="day")
+        assert predictions.rows.repeated_ids == 0
+        assert predictions.problem.slicings[0].values == ("2026-03-01", "2026-03-02")
+
+
 def test_every_score_of_a_pipeline(read):
     ranked = [[("b", 0.75), ("a", 0.25)], [("a", 0.875), ("b", 0.125)]]
     rows = [{"truth": own[0][0], "scores": [{"label": c, "score": p} for c, p in own]} for own in ranked]

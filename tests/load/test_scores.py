@@ -20,6 +20,11 @@ READINGS = {
     "Spark": ('label,probability,prediction / 1.0,"[0.25,0.75]",1.0', {}, [0.75]),
     "printed arrays": ("label,probs / 1,[0.25 0.75] / 0,[1.   0.  ]", {}, [0.75, 0]),
     "PyCaret": (PYCARET, {"truth": "y"}, [0.75, 0.125, 0.375]),
+    "PyCaret, raw": (
+        "target,prediction_label,prediction_score_0,prediction_score_1 / 1,0,0.75,0.25",
+        {},
+        [0.25],
+    ),
     "confidence by flag": (PYCARET, {"truth": "y", "score": "prediction_score"}, [0.75, 0.125, 0.375]),
     "confidence in one class": ("truth,pred,confidence / 1,0,0.75 / 0,0,1", {}, [0.25, 0]),
     "pipeline": ("y,label,score / yes,yes,0.75 / no,no,0.875 / no,yes,1", {"truth": "y"}, [0.75, 0.125, 1]),

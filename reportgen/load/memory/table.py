@@ -21,7 +21,7 @@ class Shard(Protocol):
     columns: list[Column]
     decimal_mark: DecimalMark
     rows_to_read: int
-    """An estimate, 0 if the rows are in memory already."""
+    """An estimate; 0 for a table that the caller holds."""
 
     def read(
         self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]

@@ -26,11 +26,11 @@ from reportgen.load.read.formats import (
     Parquet,
     decoding,
     read_arrow,
-    read_json,
     read_npz,
     read_workbook,
     whole,
 )
+from reportgen.load.read.records import read_json
 
 STANDARD_INPUT = "-"
 # Roughly the memory that each byte takes once unpacked, or once parsed as JSON.

@@ -1,8 +1,7 @@
-"""A Parquet, Feather, JSON, xlsx or npz file in; a shard out."""
+"""A Parquet, Feather, xlsx or npz file in; a shard out."""
 
 import csv
 import io
-import json
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -26,7 +25,7 @@ def decoding(name: str, form: str) -> Iterator[None]:
     """Each library has its own errors for damaged bytes, and none lists them all."""
     try:
         yield
-    except (ReportgenError, MemoryError):
+    except ReportgenError:
         raise
     except Exception as error:
         raise InputError(
@@ -85,7 +84,8 @@ def read_arrow(name: str, content: Content, *, stream: bool) -> Held:
     with decoding(name, "Feather"):
         table = (pa.ipc.open_stream if stream else pa.ipc.open_file)(_arrow_file(content)).read_all()
         table.validate(full=True)
-        return Held(name, list(zip(table.column_names, table.columns, strict=True)))
+        columns = list(zip(table.column_names, table.columns, strict=True))
+        return Held(name, columns, rows_to_read=table.num_rows)
 
 
 def read_npz(name: str, content: Content) -> Held:
@@ -127,59 +127,3 @@ def read_workbook(name: str, content: Content, expected: Collection[str]) -> Del
             f"{name} has several sheets that could be meant: {listing(fitting)}. Save one alone."
         )
     return sheets[fitting[0]]
-
-
-def read_json(name: str, text: str) -> Held:
-    """One document of records or columns, or a record on each line."""
-    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: _object(name, pairs))
-    line = 0
-    try:
-        document, end = decoder.raw_decode(text, len(text) - len(text.lstrip()))
-        if not text[end:].strip():
-            return _from_document(name, document)
-        lines, records = [], []
-        for line, record in enumerate(text.split("\n")):
-            if record.strip():
-                records.append(decoder.decode(record))
-                lines.append(line + 1)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {line + error.lineno} is not JSON: {error.msg}. "
-            "The file may be cut off or damaged; write it again."
-        ) from None
-    return Held(name, record_columns(name, records), lambda row: f"line {lines[row]}")
-
-
-def _object(name: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        raise InputError(
-            f"{name} has a record with a key twice: {listing(key for key, _ in pairs)}. Rename one."
-        )
-    return record
-
-
-def _from_document(name: str, document: Any) -> Held:
-    if isinstance(document, dict):
-        tables = [value for value in document.values() if isinstance(value, list)]
-        if isinstance(document.get("columns"), list) and "data" in document:
-            names = [str(column) for column in document["columns"]]
-            document = [_object(name, list(zip(names, row, strict=True))) for row in document["data"]]
-        elif len(tables) == 1 and tables[0] and isinstance(tables[0][0], dict):
-            document = tables[0]
-        elif len(tables) > 1:
-            return Held(name, [(key, value) for key, value in document.items() if isinstance(value, list)])
-        elif document and all(isinstance(value, dict) for value in document.values()):
-            # pandas' default: each column maps the index to its cells.
-            index = dict.fromkeys(key for column in document.values() for key in column)
-            return Held(name, [(key, [cells.get(at) for at in index]) for key, cells in document.items()])
-        else:
-            document = [document]
-    return Held(name, record_columns(name, document), lambda row: f"record {row + 1}")
-
-
-def record_columns(name: str, records: Any) -> list[tuple[str, Any]]:
-    if not isinstance(records, list | tuple) or not all(isinstance(record, dict) for record in records):
-        raise InputError(f'{name} does not hold records such as {{"y_true": 1, "y_score": 0.8}}.')
-    keys = dict.fromkeys(key for record in records for key in record)
-    return [(str(key), [record.get(key) for record in records]) for key in keys]

@@ -123,7 +123,9 @@ def _from_numpy(name: str, array: Any) -> Cells:
         return from_objects(array.tolist())
     if array.dtype.kind in "biufU":
         return array.astype(array.dtype.newbyteorder("="), copy=False)
-    return from_arrow(pa.array(array)) if array.dtype.kind == "M" else from_objects(array.tolist())
+    if array.dtype.kind == "M":
+        return from_arrow(pa.array(array.astype("datetime64[us]")))
+    return from_objects(array.tolist())
 
 
 def from_objects(values: Any) -> Arrow:

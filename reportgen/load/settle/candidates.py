@@ -14,6 +14,10 @@ from reportgen.load.source import Column, Group, Levels, width
 from reportgen.settings import Settings, join_list
 
 
+LONGEST_LIST = 10
+"""Of numbered columns, as a model's name."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Candidate:
     """A model's columns, before it is known what its scores mean."""
@@ -132,7 +136,10 @@ def _spec(group: Group, spare: Header) -> str:
     if len(columns) == 1:
         return columns[0]
     parts = names.family(columns[0])
-    for pattern in ((parts[0] if parts else names.common_start(columns)) + "*", "[0-9]*"):
+    patterns = [(parts[0] if parts else names.common_start(columns)) + "*"]
+    if len(columns) > LONGEST_LIST:
+        patterns.append("[0-9]*")
+    for pattern in patterns:
         plain = pattern != "*" and join_list([pattern]) == pattern and not spare.matching(pattern)
         if plain and tuple(glob(pattern, spare)) == group:
             return pattern
