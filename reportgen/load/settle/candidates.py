@@ -13,7 +13,6 @@ from reportgen.load.settle.roles import Header, Roles, glob
 from reportgen.load.source import Column, Group, Levels, width
 from reportgen.settings import Settings, join_list
 
-
 LONGEST_LIST = 10
 """Of numbered columns, as a model's name."""
 
