@@ -67,12 +67,14 @@ def _fetcher(assets: Assets) -> Any:
 
     class TemplateOnly(urls.URLFetcher):  # type: ignore[misc, name-defined]
         def fetch(self, url: str, headers: object = None) -> Any:
-            if not url.startswith(TEMPLATE_URL):
+            if url.startswith("data:"):
                 return super().fetch(url, headers)
+            if not url.startswith(TEMPLATE_URL):
+                raise PermissionError("only embedded data and the template folder may be read")
             name = unquote(url.removeprefix(TEMPLATE_URL))
             return urls.URLFetcherResponse(url, assets.read(name), {"Content-Type": media_type(name)})
 
-    return TemplateOnly(allowed_protocols={"data"}, allow_redirects=False)
+    return TemplateOnly()
 
 
 def _created(text: str) -> datetime:

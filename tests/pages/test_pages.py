@@ -64,6 +64,13 @@ def test_contents_and_bookmarks_lead_to_the_sections(review):
     assert "Signature" in review.pages[-1]
 
 
+def test_every_picture_is_drawn_in_the_pdf(review):
+    # WeasyPrint sets the alternative text in place of a picture that it cannot load.
+    alternatives = {each["alt"] for tag, each in review.html.tags if tag == "img"}
+    assert len(alternatives) > 10
+    assert [text for text in alternatives if text in " ".join(review.pages)] == []
+
+
 def test_the_pdf_carries_report_json(review):
     assert review.pdf.attachments["report.json"] == [review.report.to_json()]
 
