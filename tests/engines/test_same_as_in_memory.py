@@ -57,7 +57,7 @@ def path(table, tmp_path_factory):
 
 
 def leaves(value, path=""):
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if key not in ENGINE_CANNOT:
                 yield from leaves(item, f"{path}.{key}")
@@ -68,6 +68,15 @@ def leaves(value, path=""):
 def results(report):
     parts = (report.classes, report.positive, report.rows, report.reading, report.costs, report.models)
     return dict(leaves(msgspec.to_builtins(parts)))
+
+
+def assert_same(found, expected):
+    # Curves are stored to six digits, so the last of them may round either way.
+    close = {
+        key: value if isinstance(value, str | bool) else approx(value, rel=2e-5, abs=1e-9)
+        for key, value in results(expected).items()
+    }
+    assert results(found) == close
 
 
 CASES = {
@@ -96,15 +105,14 @@ CASES = {
     },
     "list": {"truth": "kind", "score": "listed", "classes": ["it's", 'a"b', "c; --"]},
     "confidence": {"truth": "kind", "score": "sure", "pred": "guess", "score_type": "confidence"},
-    "labels alone": {"truth": "kind", "pred": "guess", "count": "n"},
+    "labels alone": {"truth": "kind", "pred": ["guess", "other_guess"], "count": "n"},
 }
 
 
 @pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_the_whole_evaluation_is_the_same(engine, path, options):
-    # Curves are stored to six digits, so the last of them may round either way.
     found, expected = evaluate(path, engine=engine, **options), evaluate(path, **options)
-    assert results(found) == approx(results(expected), rel=2e-5, abs=1e-9)
+    assert_same(found, expected)
     for key, estimate in expected.metrics.items():
         if estimate.value is not None and key not in ENGINE_CANNOT:
             assert found.metrics[key].value == approx(estimate.value, rel=1e-9), key
@@ -180,7 +188,7 @@ def test_text_files_and_a_labels_file(engine, tmp_path):
         evaluate(tmp_path / "scores.csv", labels=tmp_path / "truth.csv", id="id", engine=name)
         for name in (engine, None)
     )
-    assert results(found) == approx(results(expected))
+    assert_same(found, expected)
     assert (found.rows.used, found.rows.unmatched_labels) == (3, 1)
 
 

@@ -2,8 +2,8 @@
 
 import importlib.util
 import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -35,7 +35,7 @@ def count_in_engine(
         raise ReportgenError(
             f'--engine {engine} needs an extra. In a clone of reportgen, run: pip install ".[{engine}]"'
         )
-    paths = source if isinstance(source, list | tuple) else [source]
+    paths: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     from_files = all(isinstance(path, str | os.PathLike) for path in paths)
     if arrays or not (from_files or engine_for(source, Settings())):
         raise InputError(

@@ -85,7 +85,7 @@ class Spark:
 
     @property
     def errors(self) -> tuple[type[Exception], ...]:
-        from py4j.protocol import Py4JError
+        from py4j.protocol import Py4JError  # type: ignore[import-untyped]
         from pyspark.errors import PySparkException
 
         return PySparkException, Py4JError

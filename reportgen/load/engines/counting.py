@@ -69,7 +69,7 @@ class Counter:
         }
         kept = where(found, found["gap"] == USED)
         used = int(kept["rows"].sum())
-        check_rows_remain(self.source.name, left_out, used, float(kept["amount"].sum()))
+        check_rows_remain(self.source.name, left_out, used, bool(kept["amount"].any()))
         repeated = None
         if self.plan.id:
             ids = (

@@ -126,8 +126,8 @@ def from_native(backend: Backend, name: str, table: Any, prefix: str) -> Table:
     lists = {
         key: nw.col(key).list.len().max()
         for key, dtype in schema.items()
-        if dtype in (nw.List, nw.Array) and dtype.inner.is_numeric()
-    }  # type: ignore[attr-defined]
+        if isinstance(dtype, nw.List | nw.Array) and dtype.inner.is_numeric()
+    }
     widths = (
         {key: int(max(0, found[0])) for key, found in summed(frame, [], **lists).items()} if lists else {}
     )
