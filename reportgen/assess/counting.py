@@ -1,14 +1,13 @@
 """Rows in memory in, `Counts` out."""
 
-import math
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Floats, Integers, Mask
+from reportgen.arrays import Floats, Integers
+from reportgen.assess.pairing import count_pairs
+from reportgen.assess.scored import Scored
 from reportgen.metrics import recalibration
-from reportgen.metrics.calibration import Losses, binary_losses, surprise
+from reportgen.metrics.calibration import Losses, binary_losses
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.confusion import Confusion
 from reportgen.metrics.counts import (
@@ -16,86 +15,13 @@ from reportgen.metrics.counts import (
     ClassScores,
     Counts,
     ModelCounts,
-    PairCounts,
     Part,
 )
-from reportgen.metrics.intervals import Moments
-from reportgen.metrics.numerics import blocks, dot, sigmoid, softmax
-from reportgen.metrics.paired import auc_influence
-from reportgen.metrics.ranking import roc_area
+from reportgen.metrics.numerics import blocks, sigmoid
 from reportgen.metrics.tally import Steps, Tally
 from reportgen.metrics.weights import Weights
-from reportgen.predictions import ModelSpec, Outputs, Predictions, Problem
+from reportgen.predictions import Predictions
 from reportgen.threads import both, each
-
-
-@dataclass(frozen=True)
-class Scored:
-    """One model's outputs beside the truth."""
-
-    problem: Problem
-    spec: ModelSpec
-    truth: Integers
-    weights: Weights
-    given: Floats | None
-    predicted: Integers | None
-
-    def __getitem__(self, rows: Integers) -> "Scored":
-        given = None if self.given is None else self.given.take(rows, axis=-1)
-        predicted = None if self.predicted is None else self.predicted[rows]
-        return Scored(self.problem, self.spec, self.truth[rows], self.weights[rows], given, predicted)
-
-    @property
-    def classes(self) -> int:
-        return len(self.problem.classes)
-
-    @cached_property
-    def by_class(self) -> Floats | None:
-        """The scores that rank each of three or more classes."""
-        if self.given is None or self.given.ndim == 1:
-            return None
-        return softmax(self.given) if self.spec.score_type == "logit" else self.given
-
-    @cached_property
-    def top_class(self) -> Integers | None:
-        """What the scores alone would decide."""
-        scores, positive = self.given, self.problem.positive
-        if scores is not None and scores.ndim == 2:
-            return np.concatenate(
-                [scores[:, block].argmax(axis=0) for block in blocks(len(self.truth), self.classes)]
-            )
-        if scores is None or positive is None or self.spec.cut is None:
-            return None
-        return (scores >= self.spec.cut if positive else scores < self.spec.cut).view(np.int8)
-
-    @property
-    def decision(self) -> Integers | None:
-        return self.top_class if self.predicted is None else self.predicted
-
-    @cached_property
-    def row_losses(self) -> tuple[Floats, Floats] | None:
-        if self.given is None or self.spec.score_type == "raw":
-            return None
-        if self.by_class is not None:
-            return recalibration.row_losses(self.by_class, self.truth)
-        if self.problem.positive is None:
-            return None
-        scores = sigmoid(self.given) if self.spec.score_type == "logit" else self.given
-        of_truth = np.where(self.truth == self.problem.positive, scores, 1 - scores)
-        return (1 - of_truth) ** 2, surprise(of_truth)
-
-    def ranked(self) -> list[tuple[int, Floats]]:
-        """Each class that is ranked against the rest, with its scores."""
-        if self.by_class is not None:
-            return list(enumerate(self.by_class))
-        return (
-            []
-            if self.given is None or self.problem.positive is None
-            else [(self.problem.positive, self.given)]
-        )
-
-    def moments(self, values: Floats | Mask) -> Moments:
-        return Moments.of(values.astype(np.float64, copy=False), self.truth, self.classes, self.weights)
 
 
 def count(predictions: Predictions) -> Counts:
@@ -103,7 +29,7 @@ def count(predictions: Predictions) -> Counts:
     weights = Weights.of(predictions.weight, predictions.count)
     slices = predictions.slices
     models = [
-        _scored(predictions, spec, outputs, weights)
+        Scored(problem, spec, predictions.truth, weights, outputs.scores, outputs.predicted)
         for spec, outputs in zip(problem.models, predictions.outputs, strict=True)
     ]
     if weights.amount is not None and not weights.amount.all():
@@ -120,12 +46,8 @@ def count(predictions: Predictions) -> Counts:
         class_amounts=amounts,
         class_squares=squares,
         models=tuple(counted),
-        pairs=_pairs(models, counted),
+        pairs=count_pairs(models, counted),
     )
-
-
-def _scored(predictions: Predictions, spec: ModelSpec, outputs: Outputs, weights: Weights) -> Scored:
-    return Scored(predictions.problem, spec, predictions.truth, weights, outputs.scores, outputs.predicted)
 
 
 def _class_totals(model: Scored, whole: Part) -> tuple[Floats, Floats]:
@@ -242,43 +164,3 @@ def _class_scores(model: Scored, given: Floats, scores: Floats) -> ClassScores:
         temperature=temperature,
         recalibration=correction,
     )
-
-
-def _auc_influence(model: Scored, counted: ModelCounts) -> Floats | None:
-    """Of each row on the AUC; for more classes, on the macro AUC."""
-    total, classes = np.zeros(len(model.truth)), 0
-    for (index, scores), tally in zip(model.ranked(), counted.whole.tallies, strict=True):
-        if tally.positives.total and tally.negatives.total:
-            steps = tally.steps()
-            total += auc_influence(steps, scores, model.truth == index, roc_area(steps).value)
-            classes += 1
-    return total / classes if classes else None
-
-
-def _pairs(models: list[Scored], counted: list[ModelCounts]) -> tuple[PairCounts, ...]:
-    if len(models) == 1:
-        return ()
-    baseline = models[0]
-    influences = each(
-        lambda pair: _auc_influence(*pair), zip(models, counted, strict=True), size=len(baseline.truth)
-    )
-    pairs = []
-    for model, influence in zip(models[1:], influences[1:], strict=True):
-        differences = {}
-        if model.decision is not None and baseline.decision is not None:
-            differences["accuracy"] = model.moments(
-                (model.decision == model.truth).astype(np.float64) - (baseline.decision == model.truth)
-            )
-        if model.row_losses is not None and baseline.row_losses is not None:
-            for key, own, other in zip(
-                ("brier", "log_loss"), model.row_losses, baseline.row_losses, strict=True
-            ):
-                differences[key] = model.moments(own - other)
-        auc_se = None
-        if influence is not None and influences[0] is not None:
-            gap = influence - influences[0]
-            auc_se = math.sqrt(
-                dot(gap, gap) if model.weights.square is None else dot(model.weights.square, gap * gap)
-            )
-        pairs.append(PairCounts(differences=differences, auc_se=auc_se))
-    return tuple(pairs)

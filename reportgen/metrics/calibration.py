@@ -38,8 +38,8 @@ class Losses:
 
 
 def surprise(probability_of_truth: Floats) -> Floats:
-    losses: Floats = -np.log(np.clip(probability_of_truth, EPSILON, 1 - EPSILON))
-    return losses
+    losses = np.clip(probability_of_truth, EPSILON, 1 - EPSILON)
+    return np.negative(np.log(losses, out=losses), out=losses)
 
 
 def binary_losses(tally: Tally) -> Losses:

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.arrays import Floats, Integers
 from reportgen.evaluation import Amount, Curve, Decile, Histogram, Ranking
 from reportgen.metrics.intervals import wilson_bounds
+from reportgen.metrics.numerics import LARGEST_SCORE
 from reportgen.metrics.tally import Steps, Tally
 
 POINTS = 80
@@ -126,7 +127,7 @@ def deciles(tally: Tally) -> list[Decile]:
 
 def finite_range(tally: Tally) -> tuple[float, float]:
     ends = np.concatenate([part for side in tally.sides for part in (side.scores[:2], side.scores[-2:])])
-    ends = ends[np.isfinite(ends)]
+    ends = ends[np.isfinite(ends)].clip(-LARGEST_SCORE, LARGEST_SCORE)
     return (float(ends.min()), float(ends.max())) if len(ends) else (0.0, 0.0)
 
 

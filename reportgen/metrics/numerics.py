@@ -7,6 +7,8 @@ import numpy as np
 from reportgen.arrays import Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
+# Scores beyond this are masks or sentinels. They rank as they are, but sums and axes stop here.
+LARGEST_SCORE = 1e100
 CACHE_SIZED = 1 << 16
 
 
@@ -34,9 +36,15 @@ def logit(probabilities: Floats) -> Floats:
         return np.log(np.divide(probabilities, odds, out=odds), out=odds)
 
 
+def below_the_top(logits: Floats, out: Floats | None = None) -> Floats:
+    """Each logit less the highest of its row of data, from an array with one row a class."""
+    with np.errstate(over="ignore"):
+        return np.subtract(logits, logits.max(axis=0), out=out)
+
+
 def softmax(logits: Floats) -> Floats:
     """Of an array with one row a class."""
-    result: Floats = logits - logits.max(axis=0)
+    result = below_the_top(logits)
     np.exp(result, out=result)
     result /= result.sum(axis=0)
     return result

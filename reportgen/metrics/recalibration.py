@@ -11,7 +11,16 @@ from reportgen.evaluation import Estimate, Metrics, Recalibration
 from reportgen.formatting import counted
 from reportgen.metrics.calibration import surprise
 from reportgen.metrics.intervals import Z, between, undefined
-from reportgen.metrics.numerics import EPSILON, blocks, dot, root_of_increasing, sigmoid, softmax
+from reportgen.metrics.numerics import (
+    EPSILON,
+    LARGEST_SCORE,
+    below_the_top,
+    blocks,
+    dot,
+    root_of_increasing,
+    sigmoid,
+    softmax,
+)
 from reportgen.metrics.tally import Tally
 from reportgen.metrics.weights import Weights
 from reportgen.threads import both, each
@@ -93,7 +102,10 @@ def logistic(logits: Tally, design_effect: float) -> tuple[Metrics, tuple[float,
     groups, left_out = [], 0.0
     for outcome, side in ((1, logits.positives), (0, logits.negatives)):
         start, end = np.searchsorted(side.scores, -np.inf, "right"), np.searchsorted(side.scores, np.inf)
-        groups.append(Group(outcome, side.scores[start:end], side.amounts[start:end]))
+        finite = side.scores[start:end]
+        if len(finite) and max(-finite[0], finite[-1]) > LARGEST_SCORE:
+            finite = finite.clip(-LARGEST_SCORE, LARGEST_SCORE)
+        groups.append(Group(outcome, finite, side.amounts[start:end]))
         left_out += side.total - side.above[start] + side.above[end]
     positives, negatives = groups
     if not (len(positives.logits) and len(negatives.logits)):
@@ -142,7 +154,9 @@ def platt(logits: Tally, intercept: float, slope: float) -> Recalibration:
     brier = log_loss = 0.0
     for sign, side in ((1, logits.positives), (-1, logits.negatives)):
         for block in blocks(len(side.scores)):
-            of_truth = sigmoid(sign * intercept + sign * slope * np.clip(side.scores[block], -1e100, 1e100))
+            of_truth = sigmoid(
+                sign * intercept + sign * slope * np.clip(side.scores[block], -LARGEST_SCORE, LARGEST_SCORE)
+            )
             brier += dot(side.amounts[block], (1 - of_truth) ** 2)
             log_loss += dot(side.amounts[block], surprise(of_truth))
     return Recalibration(
@@ -164,9 +178,11 @@ def row_losses(probabilities: Floats, truth: Integers) -> tuple[Floats, Floats]:
 
 def clipped_logits(scores: Floats, *, are_logits: bool) -> Floats:
     """Finite logits whose highest is 0 in each row of data."""
-    logits: Floats = scores.copy() if are_logits else np.log(np.maximum(scores, EPSILON))
-    logits -= logits.max(axis=0)
-    logits[logits == -np.inf] = math.log(EPSILON)
+    if not are_logits:
+        logits = np.maximum(scores, EPSILON)
+        return below_the_top(np.log(logits, out=logits), out=logits)
+    logits = below_the_top(scores)
+    logits[logits < -LARGEST_SCORE] = math.log(EPSILON)
     return logits
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.metrics.measure import Quadrants
+from reportgen.metrics.numerics import blocks
 from reportgen.metrics.weights import Weights
 from reportgen.threads import both
 
@@ -15,6 +16,16 @@ def _from_the_top(amounts: Floats) -> Floats:
     above = np.zeros(len(amounts) + 1)
     np.cumsum(amounts[::-1], out=above[:-1][::-1])
     return above
+
+
+def _selected(values: Floats, member: Mask) -> Floats:
+    """values[member], block by block: twice as quick on a random mask, with no index as long as the rows."""
+    kept, end = np.empty(np.count_nonzero(member)), 0
+    for block in blocks(len(values)):
+        piece = values[block].compress(member[block])
+        kept[end : end + len(piece)] = piece
+        end += len(piece)
+    return kept
 
 
 @dataclass(frozen=True)
@@ -112,7 +123,7 @@ class Tally:
     def of(cls, scores: Floats, is_positive: Mask, weights: Weights) -> "Tally":
         def side(member: Mask) -> Side:
             if weights.amount is None:
-                return Side.of(scores.compress(member), weights)
+                return Side.of(_selected(scores, member), weights)
             rows = np.flatnonzero(member)
             return Side.of(scores[rows], weights[rows])
 
