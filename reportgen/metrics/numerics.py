@@ -39,7 +39,8 @@ def logit(probabilities: Floats) -> Floats:
 def below_the_top(logits: Floats, out: Floats | None = None) -> Floats:
     """Each logit less the highest of its row of data, from an array with one row a class."""
     with np.errstate(over="ignore"):
-        return np.subtract(logits, logits.max(axis=0), out=out)
+        gaps: Floats = np.subtract(logits, logits.max(axis=0), out=out)
+    return gaps
 
 
 def softmax(logits: Floats) -> Floats:

@@ -154,8 +154,6 @@ def equivocal_curve(outside: Outside, widest: float, everything: Confusion) -> C
         np.append(everything.amounts[everything.is_right].sum(), right),
         np.append(total, right + wrong),
     )
-    # The last few rows would only add noise.
-    decided, first = np.unique(
-        np.where(decided >= total / 50, np.minimum(decided, total), total), return_index=True
-    )
-    return curves.curve(decided / total, right[first] / decided)
+    enough = decided >= total / 50  # the last few rows would only add noise
+    reported, first = np.unique((decided[enough] / total).round(9), return_index=True)
+    return curves.curve(reported, right[enough][first] / decided[enough][first])

@@ -38,6 +38,7 @@ def table():
         region=rng.choice(["north", "south", None], 900),
         age=rng.normal(40, 9, 900),
         day=pd.Timestamp("2026-01-01") + pd.to_timedelta(rng.integers(80, size=900), "D"),
+        written_day=rng.choice(["2025-03-01", "2025-03-09", "2025-07-20"], 900),
         case=np.arange(900) // 2,
         kind=names[classes],
         guess=names[logits.argmax(axis=1)],
@@ -92,7 +93,7 @@ CASES = {
     },
     "logits and a decision": {"truth": "y", "score": "logit", "pred": "called", "equivocal": 0.1},
     "complemented float32": {"truth": "y", "score": "proba_0", "threshold": 0.4},
-    "rows left out": {"truth": "word", "score": "gappy"},
+    "rows left out": {"truth": "word", "score": "gappy", "by": "written_day"},
     "raw": {"truth": "y", "score": "age", "score_type": "raw"},
     "multiclass logits": {
         "truth": "kind",

@@ -142,7 +142,7 @@ def _duckdb() -> Iterator[Backend]:
             "memory_limit": f"{DUCKDB_MEMORY_PER_THREAD_MB * max(os.cpu_count() or 2, 2)}MB",
         }
         with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
+            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             yield DuckDB(connection)
 
 
@@ -163,7 +163,7 @@ def _spark(table: Any) -> Iterator[Backend]:
     # Only the JVM reads spark-defaults.conf and the submit arguments. It listens on loopback so far.
     SparkContext._ensure_initialized()
     conf = SparkConf().setIfMissing("spark.app.name", "reportgen").setIfMissing("spark.log.level", "OFF")
-    conf.set("spark.ui.showConsoleProgress", "false")
+    conf.set("spark.ui.showConsoleProgress", "false").setIfMissing("spark.sql.session.timeZone", "UTC")
     if (conf.get("spark.master") or "local").startswith("local"):
         conf.setAll(
             [

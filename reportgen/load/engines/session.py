@@ -5,7 +5,6 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.evaluation import Input
-from reportgen.load import names
 from reportgen.load.engines.backends import Backend, started
 from reportgen.load.engines.counting import Counter
 from reportgen.load.engines.facts import EngineSource
@@ -70,13 +69,12 @@ def count_source(engine: Engine, source: Any, settings: Settings) -> tuple[Count
 def _counter(
     backend: Backend, name: str, source: Any, labels: list[File], costs: list[File], settings: Settings
 ) -> Counter:
-    expected = names.expected(settings)
     table = (
-        from_files(backend, name, source, expected, "")
+        from_files(backend, name, source, settings, "")
         if isinstance(source, list)
-        else from_native(backend, name, source, "")
+        else from_native(backend, name, source, settings, "")
     )
-    joined = from_files(backend, _common_name(labels), labels, expected, "labels_") if labels else None
+    joined = from_files(backend, _common_name(labels), labels, settings, "labels_") if labels else None
     facts = EngineSource(table, joined, settings.id)
     return Counter(settle(facts, settings, read_prices(costs, None)), facts, backend)
 

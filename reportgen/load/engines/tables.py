@@ -9,11 +9,15 @@ from typing import Any
 import narwhals as nw
 
 from reportgen.errors import InputError
+from reportgen.load import names
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.expressions import Frame, real, summed
+from reportgen.load.engines.expressions import Frame, fetched, real, summed
+from reportgen.load.labels import MISSING_WORDS
+from reportgen.load.memory.cells import describe_values
 from reportgen.load.read.delimited import Delimited
 from reportgen.load.read.files import File
 from reportgen.load.source import Column, Kind
+from reportgen.settings import Settings
 
 HEAD_BYTES = 2**20
 
@@ -73,17 +77,15 @@ class Table:
     fields: dict[Column, Field]
 
 
-def from_files(
-    backend: Backend, name: str, files: Sequence[File], expected: Collection[str], prefix: str
-) -> Table:
+def from_files(backend: Backend, name: str, files: Sequence[File], settings: Settings, prefix: str) -> Table:
     paths = [file.content for file in files if isinstance(file.content, Path)]
     if len(paths) < len(files):
         raise InputError(
             "An engine reads its input several times, so it cannot take a pipe. Save it to a file."
         )
     if _start(paths[0], 4) == b"PAR1":
-        return from_native(backend, name, backend.read_parquet(list(map(str, paths))), prefix)
-    first, *others = (_text_head(path, expected) for path in paths)
+        return from_native(backend, name, backend.read_parquet(list(map(str, paths))), settings, prefix)
+    first, *others = (_text_head(path, names.expected(settings)) for path in paths)
     for other in others:
         if (other.layout.names, other.layout.header_end, other.layout.separator) != (
             first.layout.names,
@@ -119,7 +121,7 @@ def _text_head(path: Path, expected: Collection[str]) -> Delimited:
     return Delimited(path.name, head if len(head) < HEAD_BYTES else head[: head.rfind(b"\n") + 1], expected)
 
 
-def from_native(backend: Backend, name: str, table: Any, prefix: str) -> Table:
+def from_native(backend: Backend, name: str, table: Any, settings: Settings, prefix: str) -> Table:
     native = backend.numbered(table)
     frame: Frame = nw.from_native(native)
     schema = frame.collect_schema()
@@ -135,7 +137,23 @@ def from_native(backend: Backend, name: str, table: Any, prefix: str) -> Table:
         _described(title.strip(), dtype, widths.get(key))
         for title, (key, dtype) in zip(table.columns, schema.items(), strict=True)
     ]
+    sliced = {names.fold(title) for title in settings.by}
+    columns = [
+        _sharpened(column, frame, key)
+        if column.kind == "text" and names.fold(column.name) in sliced
+        else column
+        for column, key in zip(columns, schema, strict=True)
+    ]
     return _table(backend, name, native, columns, prefix)
+
+
+def _sharpened(column: Column, frame: Frame, key: str) -> Column:
+    """Dates and numbers stored as text slice as such. The least and greatest cell show what they are."""
+    text = nw.col(key).cast(nw.String())
+    filled = frame.filter(~text.str.to_lowercase().is_in(["", *sorted(MISSING_WORDS)]))
+    ends = fetched(filled.select(least=text.min(), greatest=text.max()))
+    kind = describe_values(column.name, ends["least"] + ends["greatest"]).kind
+    return replace(column, kind=kind) if kind in ("date", "number") else column
 
 
 def _described(name: str, dtype: Any, width: int | None) -> Column:
