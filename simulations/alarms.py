@@ -22,7 +22,7 @@ RULES = (
 )
 
 
-def sound(population: Population, rows: int, rng: np.random.Generator) -> dict[str, Any]:
+def sound(population: Population, rows: int, rng: np.random.Generator, *, weighted: bool) -> dict[str, Any]:
     """Two equally good models, and slices drawn at random."""
     truth, logits = population.draw(rows, rng)
     twin = logits.copy()
@@ -32,6 +32,7 @@ def sound(population: Population, rows: int, rng: np.random.Generator) -> dict[s
         "truth": truth,
         "score": {"first": probabilities(logits), "twin": probabilities(twin)},
         "by": rng.integers(SLICES, size=rows),
+        "weight": rng.lognormal(size=rows) if weighted else None,
     }
 
 
@@ -59,14 +60,22 @@ def raised(options: dict[str, Any]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=500, help="at 1,000 rows; a tenth as many at 500,000")
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--repeats", type=int, default=400, help="at 1,000 rows")
+    parser.add_argument("--large-repeats", type=int, default=20, help="at 500,000 rows")
+    arguments = parser.parse_args()
+    repeats = arguments.repeats
+    cases = [
+        *((population, 1000, repeats, False) for population in (COMMON, RARE, FOUR)),
+        (COMMON, 1000, repeats, True),
+        *((population, 500_000, arguments.large_repeats, False) for population in (COMMON, RARE, FOUR)),
+    ]
     rng = np.random.default_rng(3)
     header, columns = ["Rule"], []
-    for rows, times in ((1000, repeats), (500_000, repeats // 10)):
-        for population in (COMMON, RARE, FOUR):
-            alarms = Counter(rule for _ in range(times) for rule in raised(sound(population, rows, rng)))
-            header.append(f"{population.name}, {rows:,} rows")
+    for population, rows, times, weighted in cases:
+        if times:
+            samples = (sound(population, rows, rng, weighted=weighted) for _ in range(times))
+            alarms = Counter(rule for sample in samples for rule in raised(sample))
+            header.append(f"{population.name}, {rows:,} rows{', weighted' * weighted}")
             columns.append([alarms[rule] / times for rule in RULES])
     header.append("Fault planted, 1,000 rows")
     columns.append(

@@ -1,15 +1,27 @@
 """Prints how often the 95% intervals hold the true value, which a far larger sample stands in for."""
 
 import argparse
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from populations import COMMON, FOUR, RARE, Population, print_table, probabilities
+from populations import (
+    BALANCED,
+    COMMON,
+    FOUR,
+    RARE,
+    STRONG,
+    TEN,
+    UNCOMMON,
+    WEAK,
+    Population,
+    print_table,
+    probabilities,
+)
 
 import reportgen
 from reportgen.evaluation import Metrics
 
-TRUTH_ROWS = 3_000_000
+TRUTH_SCORES = 6_000_000
 KEPT_NEGATIVES = 0.1
 MEASURES = (
     "accuracy",
@@ -31,25 +43,45 @@ MEASURES = (
 )
 
 
-def measured(
-    population: Population, rows: int, rng: np.random.Generator, *, downsampled: bool = False
-) -> Metrics:
-    truth, logits = population.draw(rows, rng)
+class Case(NamedTuple):
+    population: Population
+    rows: int = 300
+    weights: Literal["lognormal", "downsampled"] | None = None
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [self.population.name, f"{self.rows:,} rows", self.weights]))
+
+
+CASES = (
+    *(Case(population) for population in (COMMON, BALANCED, UNCOMMON, WEAK, STRONG)),
+    Case(COMMON, weights="lognormal"),
+    Case(RARE, 3000),
+    Case(RARE, 3000, "downsampled"),
+    Case(FOUR),
+    Case(TEN),
+)
+
+
+def measured(case: Case, rng: np.random.Generator) -> Metrics:
+    truth, logits = case.population.draw(case.rows, rng)
     columns: dict[str, Any] = {"truth": truth, "score": probabilities(logits)}
-    if downsampled:
-        kept = (truth == 1) | (rng.random(rows) < KEPT_NEGATIVES)
+    if case.weights == "lognormal":
+        columns["weight"] = rng.lognormal(size=case.rows)
+    elif case.weights == "downsampled":
+        kept = (truth == 1) | (rng.random(case.rows) < KEPT_NEGATIVES)
         columns["weight"] = np.where(truth == 1, 1, 1 / KEPT_NEGATIVES)
         columns = {name: column[kept] for name, column in columns.items()}
     metrics = reportgen.evaluate(**columns).metrics
     return {key: found for key in MEASURES if (found := metrics.get(key) or metrics.get(f"{key}_macro"))}
 
 
-def coverage(population: Population, rows: int, repeats: int, *, downsampled: bool) -> dict[str, float]:
+def coverage(case: Case, repeats: int) -> dict[str, float]:
     rng = np.random.default_rng(2)
-    truth = measured(population, TRUTH_ROWS, rng)
+    truth = measured(Case(case.population, TRUTH_SCORES // len(case.population.shares)), rng)
     hits: dict[str, list[bool]] = {key: [] for key in truth}
     for _ in range(repeats):
-        for key, estimate in measured(population, rows, rng, downsampled=downsampled).items():
+        for key, estimate in measured(case, rng).items():
             if estimate.low is not None and estimate.high is not None:
                 hits[key].append(estimate.low <= (truth[key].value or 0) <= estimate.high)
     return {key: float(np.mean(covered)) for key, covered in hits.items()}
@@ -57,15 +89,11 @@ def coverage(population: Population, rows: int, repeats: int, *, downsampled: bo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=2000)
+    parser.add_argument("--repeats", type=int, default=1000)
     repeats = parser.parse_args().repeats
-    cases = [(COMMON, 300, False), (RARE, 3000, False), (RARE, 3000, True), (FOUR, 300, False)]
-    found = [coverage(population, rows, repeats, downsampled=thinned) for population, rows, thinned in cases]
+    found = [coverage(case, repeats) for case in CASES]
     print_table(
-        [
-            "Measure",
-            *(f"{each.name}, {rows:,} rows{', weighted' * thinned}" for each, rows, thinned in cases),
-        ],
+        ["Measure", *(case.title for case in CASES)],
         [
             [f"`{key}`", *(f"{100 * each[key]:.1f}" if key in each else "" for each in found)]
             for key in MEASURES

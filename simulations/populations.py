@@ -28,8 +28,13 @@ def probabilities(logits: Floats) -> Floats:
     return by_class[:, 1] if by_class.shape[1] == 2 else by_class
 
 
-COMMON = Population("Two classes, 30% positive", (0.7, 0.3), 1.0)
-RARE = Population("Rare event, 2% positive", (0.98, 0.02), 1.3)
+COMMON = Population("30% positive", (0.7, 0.3), 1.0)
+RARE = Population("2% positive", (0.98, 0.02), 1.3)
+BALANCED = Population("Balanced", (0.5, 0.5), 1.0)
+UNCOMMON = Population("10% positive", (0.9, 0.1), 1.0)
+WEAK = Population("Weak", (0.7, 0.3), 0.35)
+STRONG = Population("Strong", (0.7, 0.3), 2.0)
+TEN = Population("Ten classes", (0.1,) * 10, 2.5)
 FOUR = Population("Four classes", (0.4, 0.3, 0.2, 0.1), 2.0)
 
 

@@ -14,6 +14,8 @@ from reportgen.metrics.measure import Direction
 ALPHA = 0.05
 # A difference matters from this share of what the baseline still gets wrong.
 SHARE_THAT_MATTERS = 0.02
+# With fewer rows in a class, DeLong's test finds differences that are not there.
+ROWS_FOR_DELONG = 10
 
 
 def _differences(model: Model, baseline: Model, pair: PairCounts) -> Iterator[tuple[str, paired.Difference]]:
@@ -34,12 +36,21 @@ def _differences(model: Model, baseline: Model, pair: PairCounts) -> Iterator[tu
         yield key, (paired.accuracy_difference if key == "accuracy" else paired.loss_difference)(moments)
 
 
+def _smaller_class(model: Model) -> float:
+    """Its effective number of rows, read from the noise of the prevalence."""
+    prevalence = model.metrics["prevalence"]
+    share = min(prevalence.value or 0, 1 - (prevalence.value or 0))
+    return share**2 * (1 - share) / prevalence.se**2 if prevalence.se else 0
+
+
 def _judged(comparison: Comparison, baseline: Model, level: float) -> Comparison:
     if comparison.p_value is None or comparison.value is None:
         return replace(
             comparison,
             reason=comparison.reason or "the difference is the same on every row, so it cannot be tested",
         )
+    if comparison.metric == "roc_auc" and round(_smaller_class(baseline)) < ROWS_FOR_DELONG:
+        return replace(comparison, reason=f"a class has under {ROWS_FOR_DELONG} rows, too few for the test")
     if comparison.p_value >= level:
         return replace(comparison, outcome="no clear difference")
     higher_is_better = CATALOGUE[comparison.metric].direction is Direction.HIGHER

@@ -100,13 +100,9 @@ def check(
             value: float | None = getattr(estimate, gate.bound)
             # To 12 digits, so that a Gini of exactly 0.55 meets 0.55 whatever the rounding on the way.
             passed = value is not None and SIGNS[gate.sign](float(f"{value:.12g}"), gate.limit)
-            reason = (
-                None
-                if value is not None
-                else estimate.reason
-                if estimate.value is None
-                else "it has no such bound"
-            )
+            reason = None
+            if value is None:
+                reason = estimate.reason if estimate.value is None else "it has no such bound"
             requirements.append(
                 Requirement(text=gate.text, model=model.name, value=value, passed=passed, reason=reason)
             )

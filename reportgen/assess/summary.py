@@ -1,19 +1,27 @@
 """An evaluation in; the headline measures and the answers that open the report out."""
 
 import math
+from typing import Literal, NamedTuple
 
 from reportgen.assess.findings import groups
-from reportgen.assess.findings.calibration import calibration_of, miscalibrated
-from reportgen.assess.findings.decisions import accuracy_not_above_baseline
+from reportgen.assess.findings.calibration import calibration_of, faults, points
+from reportgen.assess.findings.decisions import accuracy_not_above_baseline, better_threshold
 from reportgen.assess.findings.rule import (
+    ALPHA,
+    agrees_beyond_chance,
     auc_of,
+    classes_seen,
+    pays_off,
     ranks_well,
     threshold_misses_rare_event,
     value_of,
     with_interval,
 )
-from reportgen.evaluation import Answer, Evaluation, Headline, Model
-from reportgen.formatting import named, number, percent, series
+from reportgen.assess.findings.scores import too_good
+from reportgen.evaluation import Answer, Comparison, Evaluation, Headline, Model
+from reportgen.formatting import counted, named, number, percent, series
+from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.measure import Direction
 
 HEADLINES = 6
 # In order of preference; the first few that the input supports are shown.
@@ -53,6 +61,21 @@ MULTICLASS = (
 )
 # With an upper bound on ECE above this, passing the tests shows little.
 UNSURE_ECE = 0.1
+# While an interval reaches these, a useful model has not been ruled out.
+USEFUL_AUC = 0.6
+USEFUL_KAPPA = 0.2
+# Error rates within this ratio of each other are called alike.
+ALIKE = 1.25
+SMALL_CLASS = 30
+
+
+class Reply(NamedTuple):
+    verdict: str
+    text: str
+    tone: Literal["good", "bad", "neutral"] = "neutral"
+
+
+ONE_CLASS = Reply("Cannot tell", "Only one class occurs in these rows.")
 
 
 def _baselines(evaluation: Evaluation, model: Model) -> dict[str, float]:
@@ -110,188 +133,198 @@ def headlines(evaluation: Evaluation) -> list[Headline]:
     return [Headline(metric=key, baseline=baselines.get(key)) for key in keys]
 
 
-def _beats_guessing(evaluation: Evaluation, model: Model, subject: str) -> Answer:
-    question = f"Is {subject} better than guessing?"
-    auc, accuracy, baseline = (
-        auc_of(model),
-        value_of(model, "accuracy"),
-        value_of(model, "no_information_rate"),
-    )
-    if sum(map(bool, evaluation.class_counts.values())) < 2:
-        return Answer(
-            question=question,
-            verdict="Cannot tell",
-            tone="neutral",
-            text="Only one class occurs in these rows.",
+def _skill_facts(evaluation: Evaluation, model: Model, *, with_accuracy: bool) -> str:
+    facts = []
+    if (auc := auc_of(model)) is not None:
+        title = "ROC AUC" if evaluation.task == "binary" else "Macro ROC AUC"
+        facts.append(f"{title} is {with_interval(auc)}, where chance is 0.5.")
+    if evaluation.costs is not None and (cost := value_of(model, "expected_cost")) is not None:
+        policy = evaluation.costs.policies[0]
+        facts.append(
+            f"Cost per row is {number(cost)}, against {number(policy.expected_cost)} for always predicting "
+            f"{named(policy.always)}."
         )
-    facts = [] if auc is None else [f"ROC AUC is {with_interval(auc)}, where chance is 0.5."]
+    elif with_accuracy:
+        accuracy, baseline = (
+            percent(value_of(model, key) or 0) for key in ("accuracy", "no_information_rate")
+        )
+        facts.append(f"Accuracy is {accuracy}, against {baseline} for the commonest class.")
+    return " ".join(facts)
+
+
+def _without_clear_skill(model: Model) -> str:
+    auc = auc_of(model)
+    estimate, chance, useful = (auc, 0.5, USEFUL_AUC) if auc else (model.metrics["kappa"], 0, USEFUL_KAPPA)
+    if (estimate.low or 0) > chance:
+        return "Barely"
+    return "Not shown" if (estimate.high or 0) > useful and model.distinct_scores != 1 else "No"
+
+
+def _not_paying_off(evaluation: Evaluation, model: Model, text: str) -> Reply:
+    """For a model with some skill that is not clearly cheaper than a fixed decision."""
+    assert evaluation.costs is not None
+    guess = evaluation.costs.policies[0].expected_cost
+    if (value_of(model, "expected_cost") or 0) < guess:
+        return Reply("Unclear on cost", text)
+    could_pay = any((best.measures.get("expected_cost") or 0) < guess for best in model.best_thresholds)
+    if could_pay and better_threshold(evaluation, model).status == "raised":
+        return Reply("Not at this threshold", text, "bad")
+    return Reply("Not on cost", text, "bad")
+
+
+def _beats_guessing(evaluation: Evaluation, model: Model) -> Reply:
+    if len(classes_seen(evaluation)) < 2:
+        return ONE_CLASS
     status = accuracy_not_above_baseline(evaluation, model).status
-    if accuracy is not None and baseline is not None and status != "not_applicable":
-        facts.append(f"Accuracy is {percent(accuracy)}, against {percent(baseline)} for the commonest class.")
-    text = " ".join(facts)
-    if status == "passed" or (status == "not_applicable" and ranks_well(model)):
-        return Answer(question=question, verdict="Yes", tone="good", text=text)
+    text = _skill_facts(evaluation, model, with_accuracy=status != "not_applicable")
+    if too_good(evaluation, model).status == "raised":
+        return Reply("Suspiciously so", text)
+    decides_well = status == "passed" or (status == "not_applicable" and ranks_well(model))
+    if evaluation.costs is not None:
+        # Given prices, guessing means the cheapest fixed decision.
+        if pays_off(evaluation, model):
+            return Reply("Yes", text, "good")
+        if decides_well or ranks_well(model) or agrees_beyond_chance(model):
+            return _not_paying_off(evaluation, model, text)
+    if decides_well:
+        auc = auc_of(model)
+        return Reply("In part", text) if auc and (auc.high or 0) < 0.5 else Reply("Yes", text, "good")
     if ranks_well(model):
-        return Answer(question=question, verdict="At ranking", tone="neutral", text=text)
-    if "kappa" in model.metrics and (model.metrics["kappa"].low or 0) > 0.05:
-        return Answer(
-            question=question,
-            verdict="In part",
-            tone="neutral",
-            text=f"{text} Kappa is {with_interval(model.metrics['kappa'])}, where chance is 0.",
+        return Reply("At ranking", text)
+    if agrees_beyond_chance(model):
+        return Reply(
+            "In part", f"{text} Kappa is {with_interval(model.metrics['kappa'])}, where chance is 0."
         )
-    return Answer(
-        question=question,
-        verdict="Not shown"
-        if (auc.high or 0 if auc else model.metrics["kappa"].high or 0) > (0.6 if auc else 0.2)
-        else "No",
-        tone="bad",
-        text=text,
-    )
+    return Reply(_without_clear_skill(model), text, "bad")
 
 
-def _believable(evaluation: Evaluation, model: Model) -> Answer:
-    question = "Can its probabilities be believed?"
+def _believable(evaluation: Evaluation, model: Model) -> Reply:
     found = calibration_of(model)
     if found is None:
-        given = (
-            "predicted classes only" if model.score_type is None else "raw scores, which only rank the rows"
-        )
-        return Answer(question=question, verdict="None given", tone="neutral", text=f"The input has {given}.")
-    ece = found[0]["ece"]
-    gap = f"They miss the observed rate by {number(100 * (ece.value or 0), 1)} points on average"
-    ratio = found[0]["observed_expected_ratio"]
+        given = "raw scores, which only rank the rows" if model.score_type else "predicted classes only"
+        return Reply("None given", f"The input has {given}.")
+    if len(classes_seen(evaluation)) < 2:
+        return ONE_CLASS
+    ece, ratio = found[0]["ece"], found[0]["observed_expected_ratio"]
+    gap = f"miss the observed rate by {points(ece)} on average"
     if evaluation.task == "binary" and ratio.value is not None:
         gap += f"; {number(ratio.value, 2)} positives occur for each one expected"
-    if miscalibrated(evaluation, model).status == "raised":
-        return Answer(question=question, verdict="No", tone="bad", text=f"{gap}.")
+    if wrong := [fault.brief for fault in faults(evaluation, model, *found)]:
+        return Reply("No", f"They {series([*wrong, gap])}.", "bad")
     if (ece.high or 0) > UNSURE_ECE or (ratio.high or 0) > 2 * (ratio.low or 0):
-        return Answer(
-            question=question,
-            verdict="Unclear",
-            tone="neutral",
-            text=f"{gap}. With this many rows, that could be noise or a real gap.",
-        )
-    return Answer(question=question, verdict="Yes", tone="good", text=f"{gap}.")
+        return Reply("Unclear", f"They {gap}. The rows are too few to tell noise from a real gap.")
+    return Reply("Yes", f"No gap is both clear and large. They {gap}.", "good")
 
 
-def _weak_spot(evaluation: Evaluation, model: Model) -> Answer:
-    question = "Where does it fail?"
-    verdict, facts = "", []
-    if evaluation.task == "multiclass":
-        recalls = {
-            label: value
-            for label, metrics in model.per_class.items()
-            if (value := metrics["recall"].value) is not None
-        }
-        worst = min(recalls, key=recalls.__getitem__)
-        errors = [cell for cell in model.confusion if cell.truth == worst and cell.predicted != worst]
-        if errors:
-            taken_for = max(errors, key=lambda cell: cell.count).predicted
-            verdict = "Weakest class"
-            facts.append(
-                f"It finds {percent(recalls[worst], 0)} of {named(worst)}, which it most often takes "
-                f"for {named(taken_for)}."
-            )
-    elif model.decided_by is not None:
-        misses, false_alarms = value_of(model, "fnr"), value_of(model, "fpr")
-        parts = [
-            f"{verb} {percent(rate, 0)} of the {side}"
-            for verb, rate, side in (
-                ("misses", misses, "positives"),
-                ("wrongly flags", false_alarms, "negatives"),
-            )
+def _weakest_class(evaluation: Evaluation, model: Model) -> Reply | None:
+    recalls = {label: model.per_class[label]["recall"].value or 0 for label in classes_seen(evaluation)}
+    worst = min(recalls, key=recalls.__getitem__)
+    errors = [cell for cell in model.confusion if cell.truth == worst and cell.predicted != worst]
+    if not errors:
+        return None
+    taken_for = max(errors, key=lambda cell: cell.count).predicted
+    rows = round(evaluation.class_effective[worst])
+    caveat = f" (only {counted(rows, 'row')})" if rows < SMALL_CLASS else ""
+    return Reply(
+        "Weakest class",
+        f"It finds {percent(recalls[worst], 0)} of {named(worst)}{caveat}; the rest go most often "
+        f"to {named(taken_for)}.",
+    )
+
+
+def _two_errors(evaluation: Evaluation, model: Model) -> Reply | None:
+    misses, false_alarms = value_of(model, "fnr"), value_of(model, "fpr")
+    if not (misses or false_alarms):
+        return None
+    negative, positive = sorted(evaluation.classes, key=lambda label: label == evaluation.positive)
+    errors = series(
+        [
+            f"{verb} {percent(rate, 0) if rate else 'none'} of the {named(label, 30)} rows"
+            for verb, rate, label in (("misses", misses, positive), ("wrongly flags", false_alarms, negative))
             if rate is not None
         ]
-        if misses or false_alarms:
-            verdict = (
-                "Threshold"
-                if threshold_misses_rare_event(evaluation, model)
-                else "Misses"
-                if (misses or 0) >= (false_alarms or 0)
-                else "False alarms"
-            )
-            facts.append(
-                f"{'At even odds, too high a bar for a rare event, it' if verdict == 'Threshold' else 'It'} "
-                f"{series(parts)}."
-            )
+    )
+    if threshold_misses_rare_event(evaluation, model):
+        return Reply("Threshold", f"Even odds are too high a bar for a rare event: it {errors}.")
+    if (misses or 0) > ALIKE * (false_alarms or 0):
+        return Reply("Misses", f"It {errors}.")
+    return Reply(
+        "False alarms" if (false_alarms or 0) > ALIKE * (misses or 0) else "Both ways", f"It {errors}."
+    )
+
+
+def _weak_spot(evaluation: Evaluation, model: Model) -> Reply:
+    errors = (_two_errors if evaluation.task == "binary" else _weakest_class)(evaluation, model)
     if weak := groups.weak_slices(model):
         clause = groups.slice_clause(model, *weak[0])
-        return Answer(
-            question=question,
-            verdict="Some slices",
-            tone="bad",
-            text=" ".join([f"{clause[0].upper()}{clause[1:]}.", *facts]),
-        )
-    if not facts:
-        verdict = "Nowhere here" if model.decided_by else "No decisions"
-        facts.append(
-            "It makes no error on these rows."
-            if model.decided_by
-            else "Raw scores need --threshold before there are errors to count."
-        )
-    if len(model.slices) > 1:
-        facts.append("No slice is clearly worse than the rest.")
-    return Answer(question=question, verdict=verdict, tone="neutral", text=" ".join(facts))
+        overall = f" {errors.text}" if errors else ""
+        return Reply("Some slices", f"{clause[0].upper()}{clause[1:]}.{overall}", "bad")
+    if model.decided_by is None:
+        reply = Reply("No decisions", "Raw scores need --threshold before there are errors to count.")
+    else:
+        reply = errors or Reply("Nowhere here", "It makes no error on these rows.")
+    if groups.slice_underperforms(evaluation, model).status == "passed":
+        return reply._replace(text=f"{reply.text} No slice is clearly worse than the rest.")
+    return reply
 
 
-def _replace(evaluation: Evaluation) -> Answer:
+def _standing(comparisons: list[Comparison]) -> tuple[bool, int, int, float]:
+    """Orders challengers by their clear gains and losses, then by the first measure compared."""
+    better, worse = (sum(each.outcome == outcome for each in comparisons) for outcome in ("better", "worse"))
+    gains = (
+        each.value if CATALOGUE[each.metric].direction is Direction.HIGHER else -each.value
+        for each in comparisons
+        if each.value is not None
+    )
+    return better > 0, -worse, better, next(gains, -math.inf)
+
+
+def _objection(evaluation: Evaluation, challenger: Model) -> str | None:
+    """What speaks against a challenger that the paired tests favour."""
+    if any(not each.passed for each in evaluation.requirements if each.model == challenger.name):
+        return "fails a requirement"
+    if too_good(evaluation, challenger).status == "raised":
+        return "so near perfect that leakage must be ruled out"
+    cost, current = value_of(challenger, "expected_cost"), evaluation.metrics.get("expected_cost")
+    if cost is not None and current is not None and current.high is not None and cost > current.high:
+        return "its decisions cost more"
+    return None
+
+
+def _replace(evaluation: Evaluation) -> Reply:
     challengers = groups.by_challenger(evaluation)
-    question = (
-        f"Should {named(next(iter(challengers)), 30) if len(challengers) == 1 else 'a challenger'} replace "
-        "it?"
-    )
-    tallies = {
-        name: [sum(each.outcome == outcome for each in comparisons) for outcome in ("better", "worse")]
-        for name, comparisons in challengers.items()
-    }
-    best = max(tallies, key=lambda name: (tallies[name][0] > 0, -tallies[name][1], tallies[name][0]))
-    subject = "It" if len(challengers) == 1 else f"The strongest, {named(best)},"
-    better, worse = (groups.difference_clause(challengers[best], outcome) for outcome in ("better", "worse"))
-    unmet = any(not each.passed for each in evaluation.requirements if each.model == best)
-    if better and (worse or unmet):
-        return Answer(
-            question=question,
-            verdict="It depends",
-            tone="neutral",
-            text=f"{subject} is {better} but {worse or 'fails a requirement'}.",
-        )
+    best = max(evaluation.models[1:], key=lambda model: _standing(challengers[model.name]))
+    comparisons = challengers[best.name]
+    subject = named(best.name, 30) if len(challengers) == 1 else f"The strongest, {named(best.name, 30)},"
+    better, worse = (groups.difference_clause(comparisons, outcome) for outcome in ("better", "worse"))
+    if better and (objection := worse or _objection(evaluation, best)):
+        return Reply("It depends", f"{subject} is {better}, but {objection}.")
     if better:
-        return Answer(
-            question=question,
-            verdict="Yes",
-            tone="good",
-            text=f"{subject} is {better}, and clearly worse on nothing tested.",
-        )
+        return Reply("Yes", f"{subject} is {better}, and clearly worse on nothing tested.", "good")
     if worse:
-        return Answer(
-            question=question,
-            verdict="No",
-            tone="neutral",
-            text=f"{subject} is {worse}, and clearly better on nothing tested.",
-        )
-    tested = [groups.in_a_sentence(each.metric) for each in challengers[best] if each.p_value is not None]
+        return Reply("No", f"{subject} is {worse}, and clearly better on nothing tested.")
+    tested = [each for each in comparisons if each.outcome != "not tested"]
     if not tested:
-        return Answer(
-            question=question,
-            verdict="Cannot tell",
-            tone="neutral",
-            text="The models share no measure that can be tested here.",
-        )
-    return Answer(
-        question=question,
-        verdict="No case for it",
-        tone="neutral",
-        text=f"{subject} shows no clear difference that matters in {series(tested)}.",
-    )
+        return Reply("Cannot tell", "The models share no measure that can be tested here.")
+    measures = series([groups.in_a_sentence(each.metric) for each in tested])
+    # Without this, the sentence would seem to deny a p-value that the comparison table shows.
+    near = any(each.outcome == "no clear difference" and (each.p_value or 0) < ALPHA for each in tested)
+    allowing = ", allowing for the number of tests" if near else ""
+    if len(challengers) > 1:
+        return Reply("No case for it", f"None is clearly and materially better on {measures}{allowing}.")
+    return Reply("No case for it", f"There is no clear difference that matters in {measures}{allowing}.")
 
 
 def answers(evaluation: Evaluation) -> list[Answer]:
     """About the first model."""
-    model, compared = evaluation.models[0], len(evaluation.models) > 1
-    found = [
-        _beats_guessing(evaluation, model, named(model.name, 30) if compared else "it"),
-        _believable(evaluation, model),
-        _weak_spot(evaluation, model),
-    ]
-    return [*found, _replace(evaluation)] if compared else found
+    model, *challengers = evaluation.models
+    subject = named(model.name, 30) if challengers else "it"
+    replies = {
+        f"Is {subject} better than guessing?": _beats_guessing(evaluation, model),
+        "Can its probabilities be believed?": _believable(evaluation, model),
+        "Where does it fail?": _weak_spot(evaluation, model),
+    }
+    if challengers:
+        rival = named(challengers[0].name, 30) if len(challengers) == 1 else "a challenger"
+        replies[f"Should {rival} replace it?"] = _replace(evaluation)
+    return [Answer(question=question, **reply._asdict()) for question, reply in replies.items()]

@@ -70,9 +70,22 @@ def one_against_rest(counts: Quadrants, squares: Quadrants) -> list[Metrics]:
     return tables
 
 
+def _unseen_weights(measure: Measure, counts: Quadrants, squares: Quadrants) -> Floats:
+    """What a hit and a miss of a proportion would weigh, going by the rows of their true class."""
+    assert measure.share is not None
+
+    def by_truth(cells: Quadrants) -> Quadrants:
+        positives, negatives = cells.tp + cells.fn, cells.fp + cells.tn
+        return Quadrants(positives, negatives, positives, negatives)
+
+    return ratio(np.array(measure.share(by_truth(squares))), np.array(measure.share(by_truth(counts))))
+
+
 def _estimates(measure: Measure, counts: Quadrants, squares: Quadrants, draws: Quadrants) -> list[Estimate]:
     if measure.share is not None:
-        return proportions(*measure.share(counts), *measure.share(squares))
+        return proportions(
+            *measure.share(counts), *measure.share(squares), unseen=_unseen_weights(measure, counts, squares)
+        )
     if measure.compute is None:
         discordant = zip(
             counts.fp - counts.fn,
@@ -83,9 +96,8 @@ def _estimates(measure: Measure, counts: Quadrants, squares: Quadrants, draws: Q
         return [point(mcnemar(*pair), method="McNemar’s test, continuity-corrected") for pair in discordant]
     drawn = measure.of(draws)
     if math.isinf(measure.range[1]):
-        drawn = np.where(
-            np.isnan(drawn), np.inf, drawn
-        )  # a draw with an empty denominator has no upper bound
+        # A draw with an empty denominator has no upper bound.
+        drawn = np.where(np.isnan(drawn), np.inf, drawn)
     lows, _, highs = bootstrap.percentiles(drawn)
     return [
         undefined("") if math.isnan(value) else between(value, low, high, bootstrap.METHOD)

@@ -63,14 +63,18 @@ def rescaled(estimate: Estimate, scale: float, shift: float = 0) -> Estimate:
     return between(value, low, high, estimate.method or "", se=se)
 
 
-def on_logit_scale(value: float, se: float, method: str, *, rows: float) -> Estimate:
-    """For a value from 0 to 1. Where the data show no spread, it is bounded as a share of `rows`."""
+def on_logit_scale(value: float, se: float, method: str, *, rows: float, lean: float = 0) -> Estimate:
+    """For a value from 0 to 1 that may run high by `lean`.
+
+    Where the data show no spread, it is bounded as a share of `rows`.
+    """
     value = min(max(value, 0.0), 1.0)
     if not (1e-12 < value < 1 - 1e-12 and se > 1e-12):
         low, high = exact_bounds(np.array([value]), np.array([rows]))
         return between(value, low[0], high[0], f"{EXACT} on the smaller class", se=se)
     reach = Z * se / (value * (1 - value))
-    low, high = sigmoid(math.log(value / (1 - value)) + np.array([-reach, reach]))
+    centres = np.array([max(value - lean, 1e-12), value])
+    low, high = sigmoid(np.log(centres / (1 - centres)) + np.array([-reach, reach]))
     return between(value, float(low), float(high), method, se=se)
 
 
@@ -101,6 +105,19 @@ def wilson_bounds(share: Floats, rows: float) -> tuple[Floats, Floats]:
     return np.clip((centre - reach) / shrink, 0, share), np.clip((centre + reach) / shrink, share, 1)
 
 
+def _weighted_bounds(amounts: Floats, squares: Floats, unseen: Floats) -> tuple[Floats, Floats]:
+    """Clopper–Pearson with the hits and the misses, along the first axis, each at its own effective size.
+
+    A lower bound allows for one more miss, so it must know what a miss weighs, even if none was seen.
+    """
+    units = np.where((amounts > 0) & (squares > 0), ratio(squares, amounts), unseen)
+    hits, misses = amounts / units
+    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL), 0.0)
+    high = np.where(misses > 0, special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL), 1.0)
+    miss_in_hits = units[1] / units[0]
+    return ratio(low, low + (1 - low) * miss_in_hits), ratio(high, high + (1 - high) * miss_in_hits)
+
+
 def proportions(
     hits: Floats,
     misses: Floats,
@@ -108,13 +125,20 @@ def proportions(
     miss_squares: Floats,
     *,
     if_empty: str = "there are no rows",
+    unseen: Floats | None = None,
 ) -> list[Estimate]:
+    """`unseen` is what a hit, and a miss, would weigh where there is none; by default, as the others do."""
     share = ratio(hits, hits + misses)
-    rows = effective_rows(hits, misses, hit_squares, miss_squares)
-    se = np.sqrt(share * (1 - share) / rows)
+    se = np.sqrt(share * (1 - share) / effective_rows(hits, misses, hit_squares, miss_squares))
+    typical = ratio(hit_squares + miss_squares, hits + misses)
+    bounds = _weighted_bounds(
+        np.array([hits, misses]),
+        np.array([hit_squares, miss_squares]),
+        np.where(typical > 0, typical, np.nan) if unseen is None else np.where(unseen > 0, unseen, typical),
+    )
     return [
         undefined(if_empty) if math.isnan(value) else between(value, low, high, EXACT, se=spread)
-        for value, low, high, spread in np.column_stack([share, *exact_bounds(share, rows), se]).tolist()
+        for value, low, high, spread in np.column_stack([share, *bounds, se]).tolist()
     ]
 
 

@@ -71,6 +71,11 @@ def loss_difference(extra_loss: Moments) -> Difference:
     return Difference(estimate, float(2 * special.stdtr(rows - 1, -abs(value / se))))
 
 
+def share_above(hits: float, rows: float, share: float) -> float:
+    """The one-sided exact binomial p-value that the hits come from more than this share."""
+    return float(special.betainc(hits, max(rows - hits, 0) + 1, share)) if hits > 0 else 1.0
+
+
 def rate_above(hits: float, rows: float, other_hits: float, other_rows: float) -> float:
     """The one-sided p-value that a rate exceeds another, by a continuity-corrected likelihood ratio."""
     total, all_hits = rows + other_rows, hits + other_hits

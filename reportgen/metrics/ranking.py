@@ -19,7 +19,6 @@ from reportgen.metrics.intervals import (
     exact_bounds,
     on_logit_scale,
     point,
-    proportion,
     rescaled,
     undefined,
 )
@@ -38,11 +37,12 @@ class Area(NamedTuple):
     from_negatives: float
     rows: float
     """The effective size of the smaller side."""
+    lean: float = 0
+    """How far the value may run high in a small sample."""
 
     def estimate(self, method: str) -> Estimate:
-        return on_logit_scale(
-            self.value, math.sqrt(self.from_positives + self.from_negatives), method, rows=self.rows
-        )
+        se = math.sqrt(self.from_positives + self.from_negatives)
+        return on_logit_scale(self.value, se, method, rows=self.rows, lean=self.lean)
 
 
 def _effective(total: float, squares: float) -> float:
@@ -112,7 +112,22 @@ def precision_area(steps: Steps) -> Area:
         raised, lowered = raises[0], lowers[0]
         positive_spread += _spread(steps.tp_squares[window], tp / flagged - value + raises)
         negative_spread += _spread(steps.fp_squares[window], lowers)
-    return _area(steps, value, positive_spread / steps.positives**2, negative_spread / steps.positives**2)
+    area = _area(steps, value, positive_spread / steps.positives**2, negative_spread / steps.positives**2)
+    return area._replace(lean=_precision_lean(steps, windows[0]))
+
+
+def _precision_lean(steps: Steps, top: slice) -> float:
+    """What average precision would lose to half a negative at the very top, as in Jeffreys' prior.
+
+    Each positive counts itself in its precision, and a sample often lacks the few negatives that score
+    highest. Far down the ranking neither matters, so the first block of steps is enough.
+    """
+    if not steps.negatives:
+        return 0.0
+    lent = 0.5 * steps.fp_squares[-1] / steps.negatives
+    tp = steps.tp[top][1:]
+    flagged = tp + steps.fp[top][1:]
+    return dot(np.diff(steps.tp[top]), tp / flagged - tp / (flagged + lent)) / steps.positives
 
 
 def _partial_auc(steps: Steps) -> Estimate:
@@ -169,19 +184,27 @@ def _ks(steps: Steps, gap: Floats) -> Estimate:
 
 
 def _top_decile_lift(steps: Steps) -> Estimate:
+    """Lift is the recall of the top tenth over that tenth; the place of the cut is noisy too."""
     total = steps.positives + steps.negatives
-    end = int(np.searchsorted(steps.fp, TOP_SHARE * total)) + 1
+    shares = TOP_SHARE * np.array([0.5, 1, 1.5])
+    end = int(np.searchsorted(steps.fp, shares[-1] * total)) + 1
     flagged = steps.tp[:end] + steps.fp[:end]
-    top = [
-        float(np.interp(TOP_SHARE * total, flagged, part[:end]))
-        for part in (steps.tp, steps.fp, steps.tp_squares, steps.fp_squares)
-    ]
-    # Lift is a precision over the prevalence, and a recall over the share: the smaller group sets its noise.
-    if steps.positives < TOP_SHARE * total:
-        return rescaled(
-            proportion(top[0], steps.positives - top[0], top[2], steps.tp_squares[-1] - top[2]), 1 / TOP_SHARE
-        )
-    return rescaled(proportion(*top), total / steps.positives)
+    tp, tp_squares, fp_squares = (
+        np.interp(shares * total, flagged, part[:end]).tolist()
+        for part in (steps.tp, steps.tp_squares, steps.fp_squares)
+    )
+    recall, rate_at_cut = tp[1] / steps.positives, (tp[2] - tp[0]) / (TOP_SHARE * total)
+    # Any new row widens the top tenth; one inside it also pushes a row out at the cut.
+    widens = rate_at_cut * TOP_SHARE
+    spread = (
+        tp_squares[1] * (1 - recall - rate_at_cut + widens) ** 2
+        + (steps.tp_squares[-1] - tp_squares[1]) * (widens - recall) ** 2
+        + fp_squares[1] * (widens - rate_at_cut) ** 2
+        + (steps.fp_squares[-1] - fp_squares[1]) * widens**2
+    )
+    se = math.sqrt(max(spread, 0)) / steps.positives if steps.negatives else 0
+    rows = _effective(steps.positives, steps.tp_squares[-1])
+    return rescaled(on_logit_scale(recall, se, "influence function, logit scale", rows=rows), 1 / TOP_SHARE)
 
 
 def areas(steps: Steps) -> dict[str, Area]:
@@ -225,12 +248,13 @@ def mean_area(parts: Sequence[Area], weights: Sequence[float], *, note: str | No
     correlated. Adding their standard errors covers any correlation, at no cost in rows.
     """
     shares = np.array(weights) / sum(weights)
-    value, from_positives, from_negatives, rows = np.array(parts).T
+    value, from_positives, from_negatives, rows, lean = np.array(parts).T
     se = math.sqrt(dot(shares, shares, from_positives)) + math.sqrt(dot(shares, shares, from_negatives))
     estimate = on_logit_scale(
         dot(shares, value),
         se,
         "summed class-wise standard errors, logit scale",
         rows=1 / dot(shares, shares, 1 / rows),
+        lean=dot(shares, lean),
     )
     return replace(estimate, reason=note)

@@ -69,6 +69,16 @@ def test_a_significant_but_tiny_gap_is_not_raised():
     assert "miscalibrated" not in raised(report)
 
 
+def test_three_classes_with_errors_spread_evenly_are_not_confused():
+    # 35 against 15 errors of 50 is p = 0.003 by the exact test; 32 against 18 is p = 0.03.
+    def found(to_b, to_c):
+        counts = [10, to_b, to_c, 60, 60]
+        return raised(evaluate(truth=list("aaabc"), pred=list("abcbc"), count=counts))
+
+    assert "confused_classes" in found(35, 15)
+    assert "confused_classes" not in found(32, 18)
+
+
 def test_a_sound_model_of_a_rare_event_is_not_condemned_for_its_recall():
     report = evaluate(truth=RARE_TRUTH, score=RARE_SCORES)
     assert set(raised(report)) == {"better_threshold", "imbalanced_classes"}

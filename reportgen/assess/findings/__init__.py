@@ -31,7 +31,9 @@ def _for_each_model(judge: Callable[[Evaluation, Model], Outcome]) -> Callable[[
         others = [
             named(name) for name, each in outcomes.items() if each.status == outcome.status and name != first
         ]
-        also = f" Also {outcome.status.replace('_', ' ')} for {series(others)}." if others else ""
+        milder = outcome.serious and not any(each.serious for name, each in outcomes.items() if name != first)
+        status = "raised, less gravely," if milder else outcome.status.replace("_", " ")
+        also = f" Also {status} for {series(others)}." if others else ""
         return outcome._replace(text=f"{named(first)}: {outcome.text}{also}")
 
     return judge_all

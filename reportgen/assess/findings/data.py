@@ -1,6 +1,6 @@
 """Rules about the rows themselves."""
 
-from reportgen.assess.findings.rule import Outcome, not_applicable, passed, raised
+from reportgen.assess.findings.rule import Outcome, classes_seen, not_applicable, passed, raised
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import amount, counted, named, percent, series
 
@@ -11,6 +11,12 @@ MANY_LEFT_OUT = 0.1
 
 
 def few_examples(evaluation: Evaluation) -> Outcome:
+    if len(seen := classes_seen(evaluation)) == 1:
+        return raised(
+            f"Every row is of class {named(seen[0])}, so most measures are undefined. Check whether the "
+            "rows were filtered by their outcome.",
+            serious=True,
+        )
     sizes = {label: round(size) for label, size in evaluation.class_effective.items()}
     smallest = min(sizes, key=sizes.__getitem__)
     small = sum(size < FEW_IN_A_CLASS for size in sizes.values())
@@ -41,7 +47,10 @@ def imbalanced_classes(evaluation: Evaluation) -> Outcome:
         return passed(
             f"Classes hold from {percent(shares[smallest])} to {percent(shares[largest])} of the rows."
         )
-    instead = "precision and recall" if evaluation.task == "binary" else "the per-class and macro measures"
+    if evaluation.task != "binary":
+        instead = "the per-class and macro measures"
+    else:
+        instead = "precision and recall" if smallest == evaluation.positive else "specificity and NPV"
     return raised(
         f"{named(smallest)} is {percent(shares[smallest])} of the rows and {named(largest)} "
         f"{percent(shares[largest])}, so accuracy flatters. Go by {instead}."

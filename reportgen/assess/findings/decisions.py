@@ -4,22 +4,26 @@ from reportgen.assess.findings.rule import (
     ALPHA,
     LOW_RECALL,
     Outcome,
+    agrees_beyond_chance,
     not_applicable,
     passed,
+    pays_off,
     raised,
+    ranks_rare_event_at_even_odds,
     ranks_well,
     threshold_misses_rare_event,
     value_of,
 )
 from reportgen.evaluation import BestThreshold, Cell, Evaluation, Model
 from reportgen.formatting import counted, named, number, p_clause, percent, score, series
-from reportgen.metrics.paired import rate_above
+from reportgen.metrics.paired import share_above
 
 NO_DECISIONS = not_applicable("There are no decisions: raw scores need --threshold.")
 ACCURACY_GAIN = 0.02
 YOUDEN_GAIN = 0.15
 COST_SAVING = 0.1
 CONFUSED_SHARE = 0.2
+VERY_RARE_SHARE = 0.1
 
 
 def accuracy_not_above_baseline(evaluation: Evaluation, model: Model) -> Outcome:
@@ -35,27 +39,36 @@ def accuracy_not_above_baseline(evaluation: Evaluation, model: Model) -> Outcome
     # With enough rows any sliver is significant, so the model must also remove 1% of the guess's errors.
     if p_value < ALPHA and accuracy - baseline >= 0.01 * (1 - baseline):
         return passed(f"Accuracy of {percent(accuracy)} is above {guess} ({p_clause(p_value)}).")
-    if threshold_misses_rare_event(evaluation, model):
+    # At even odds a sound model of a rare event can do little better than the guess, but no worse.
+    if threshold_misses_rare_event(evaluation, model) or (
+        ranks_rare_event_at_even_odds(evaluation, model, below=VERY_RARE_SHARE)
+        and (model.metrics["accuracy"].high or 0) >= baseline
+    ):
         return not_applicable(
             f"Accuracy is {percent(accuracy)} against {guess}. For so rare an event at even odds, that "
-            "says nothing about the model."
+            "says little about the model."
         )
-    how = (
-        "is below"
-        if accuracy < baseline
-        else "is barely above"
-        if p_value < ALPHA
-        else "is not clearly above"
-    )
-    seen = f"Accuracy of {percent(accuracy)} {how} {guess}" + (
-        f" ({p_clause(p_value)})." if accuracy >= baseline else "."
-    )
-    if ranks_well(model) or (model.metrics["kappa"].low or 0) > 0.05:
-        return raised(
-            f"{seen} The model does tell the classes apart, so use it only where one kind of error "
-            "costs more than another."
-        )
-    return raised(f"{seen} Do not use these decisions until the model beats that guess.", serious=True)
+    if abs(accuracy - baseline) < 1e-12:
+        seen = f"only equals {guess}"
+    elif accuracy < baseline:
+        seen = f"is below {guess}"
+    else:
+        seen = f"is {'barely' if p_value < ALPHA else 'not clearly'} above {guess} ({p_clause(p_value)})"
+    advice, serious = _if_no_more_accurate(evaluation, model)
+    return raised(f"Accuracy of {percent(accuracy)} {seen}. {advice}", serious=serious)
+
+
+def _if_no_more_accurate(evaluation: Evaluation, model: Model) -> tuple[str, bool]:
+    """What to do, and whether it is serious."""
+    if pays_off(evaluation, model):
+        return "At the given costs the model still beats any fixed guess, so go by cost.", False
+    if agrees_beyond_chance(model):
+        return "The model does tell the classes apart; judge it by what each kind of error costs.", False
+    if ranks_well(model):
+        return "The scores do rank the classes; check how they are turned into decisions.", False
+    if (model.metrics["kappa"].high or 0) < -0.05:
+        return "The decisions are worse than chance: check that the classes are not swapped.", True
+    return "Do not use these decisions until the model beats that guess.", True
 
 
 def class_never_predicted(evaluation: Evaluation, model: Model) -> Outcome:
@@ -73,7 +86,7 @@ def class_never_predicted(evaluation: Evaluation, model: Model) -> Outcome:
     share = sum(evaluation.class_counts[label] for label in missed) / evaluation.rows.total
     fix = (
         "Move the threshold"
-        if model.decided_by == "threshold"
+        if model.decided_by == "threshold" and model.distinct_scores != 1
         else "Check the class names and the training data"
     )
     return raised(
@@ -102,11 +115,9 @@ def confused_classes(evaluation: Evaluation, model: Model) -> Outcome:
     def stands_out(share: float, cell: Cell) -> bool:
         """Against the errors that the same class would leave here if they fell evenly."""
         rows = evaluation.class_effective[cell.truth]
-        others = max(1 - (model.per_class[cell.truth]["recall"].value or 0) - share, 0) / (classes - 2)
-        return (
-            share >= 1.5 * others
-            and rate_above(share * rows, rows, others * rows * (classes - 2), rows * (classes - 2)) < level
-        )
+        lost = 1 - (model.per_class[cell.truth]["recall"].value or 0)
+        elsewhere = max(lost - share, 0) / (classes - 2)
+        return share >= 1.5 * elsewhere and share_above(share * rows, lost * rows, 1 / (classes - 1)) < level
 
     found = [
         (share, cell)
@@ -169,6 +180,9 @@ def better_threshold(evaluation: Evaluation, model: Model) -> Outcome:
     if "expected_cost" in best:
         return _cheaper_threshold(evaluation, model, best["expected_cost"])
 
+    if not ranks_well(model):
+        return not_applicable("The scores do not clearly rank the classes, so no threshold can help.")
+
     confirm = "Choose one from the costs of the errors (--cost), and confirm it on other rows."
     recall, specificity, youden = (
         value_of(model, "recall") or 0,
@@ -177,9 +191,7 @@ def better_threshold(evaluation: Evaluation, model: Model) -> Outcome:
     )
     best_youden = best["youden_j"].measures["youden_j"] or 0
     gains = best_youden > (youden.high or 0) and best_youden - (youden.value or 0) >= YOUDEN_GAIN
-    if threshold_misses_rare_event(evaluation, model) or (
-        min(recall, specificity) < LOW_RECALL and gains and ranks_well(model)
-    ):
+    if threshold_misses_rare_event(evaluation, model) or (min(recall, specificity) < LOW_RECALL and gains):
         seen = (
             f"find {percent(recall, 0)} of the positives"
             if recall < specificity

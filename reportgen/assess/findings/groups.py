@@ -2,7 +2,7 @@
 
 from reportgen.assess.findings.rule import Outcome, not_applicable, passed, raised
 from reportgen.evaluation import Comparison, Evaluation, Model, Slice
-from reportgen.formatting import counted, named, number, series
+from reportgen.formatting import counted, named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
 
 
@@ -25,9 +25,10 @@ def weak_slices(model: Model) -> list[tuple[Slice, str]]:
 
 def slice_clause(model: Model, each: Slice, key: str) -> str:
     own, overall = each.metrics[key].value or 0, model.metrics[key].value or 0
+    shown = number if key == "roc_auc" else percent
     return (
-        f"{in_a_sentence(key)} is {number(own)} where {each.column} is {named(each.value)}, against "
-        f"{number(overall)} overall"
+        f"{in_a_sentence(key)} is {shown(own)} where {each.column} is {named(each.value)}, against "
+        f"{shown(overall)} overall"
     )
 
 
@@ -35,6 +36,8 @@ def slice_underperforms(evaluation: Evaluation, model: Model) -> Outcome:
     if len(model.slices) < 2:
         return not_applicable("It needs --by with a column of two or more values.")
     weak = weak_slices(model)
+    if not weak and all(each.small for each in model.slices):
+        return not_applicable("Every slice is too small to show a weakness.")
     if not weak:
         return passed(
             f"None of the {len(model.slices)} slices is clearly and materially worse than the rest."
@@ -64,27 +67,26 @@ def by_challenger(evaluation: Evaluation) -> dict[str, list[Comparison]]:
     }
 
 
+def _choice(evaluation: Evaluation) -> str:
+    outcomes = {each.outcome for each in evaluation.comparisons}
+    if "better" not in outcomes:
+        return "Keep the first model."
+    if "worse" not in outcomes:
+        return "Weigh that gain against the cost of a change."
+    return "Choose by the measure that the use depends on."
+
+
 def models_differ(evaluation: Evaluation) -> Outcome:
-    if not any(each.p_value is not None for each in evaluation.comparisons):
+    if all(each.outcome == "not tested" for each in evaluation.comparisons):
         return not_applicable("It needs two or more models with a measure that can be tested.")
     baseline = named(evaluation.models[0].name)
-    differing = [
-        f"{named(name)} is {clauses}"
-        for name, comparisons in by_challenger(evaluation).items()
-        if (
-            clauses := " but ".join(
-                filter(None, [difference_clause(comparisons, outcome) for outcome in ("better", "worse")])
-            )
-        )
-    ]
+    differing = []
+    for name, comparisons in by_challenger(evaluation).items():
+        clauses = [difference_clause(comparisons, outcome) for outcome in ("better", "worse")]
+        if any(clauses):
+            differing.append(f"{named(name)} is {' but '.join(filter(None, clauses))}")
     if not differing:
-        return passed(f"There is no clear difference that matters from {baseline}.")
-    more = (
-        f"; {counted(len(differing) - 2, 'more model differs', 'more models differ')}"
-        if len(differing) > 2
-        else ""
-    )
-    return raised(
-        f"Against {baseline}, {'; '.join(differing[:2])}{more}. Choose by the measure that the use "
-        "depends on."
-    )
+        return passed(f"Against {baseline}, there is no clear difference that matters.")
+    if len(differing) > 2:
+        differing[2:] = [counted(len(differing) - 2, "more model differs", "more models differ")]
+    return raised(f"Against {baseline}, {'; '.join(differing)}. {_choice(evaluation)}")

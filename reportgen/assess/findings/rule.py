@@ -28,6 +28,10 @@ def not_applicable(text: str) -> Outcome:
     return Outcome("not_applicable", text)
 
 
+def classes_seen(evaluation: Evaluation) -> list[str]:
+    return [label for label, size in evaluation.class_counts.items() if size]
+
+
 def value_of(model: Model, key: str) -> float | None:
     return model.metrics[key].value if key in model.metrics else None
 
@@ -43,6 +47,18 @@ def ranks_well(model: Model) -> bool:
     return auc is not None and (auc.low or 0) > 0.5 and (auc.value or 0) >= 0.55
 
 
+def agrees_beyond_chance(model: Model) -> bool:
+    return "kappa" in model.metrics and (model.metrics["kappa"].low or 0) > 0.05
+
+
+def pays_off(evaluation: Evaluation, model: Model) -> bool:
+    """At the given costs, it is clearly cheaper than always predicting any one class."""
+    cost = model.metrics.get("expected_cost")
+    if evaluation.costs is None or cost is None or cost.high is None:
+        return False
+    return cost.high < evaluation.costs.policies[0].expected_cost
+
+
 def with_interval(estimate: Estimate) -> str:
     assert estimate.value is not None
     if estimate.low is None or estimate.high is None:
@@ -50,16 +66,18 @@ def with_interval(estimate: Estimate) -> str:
     return f"{number(estimate.value)} ({number(estimate.low)} to {number(estimate.high)})"
 
 
-def threshold_misses_rare_event(evaluation: Evaluation, model: Model) -> bool:
-    """The scores rank well, but positives are so rare that few ever reach even odds."""
-    recall, prevalence = value_of(model, "recall"), value_of(model, "prevalence")
+def ranks_rare_event_at_even_odds(evaluation: Evaluation, model: Model, *, below: float = RARE_SHARE) -> bool:
     even_odds = 0 if model.score_type == "logit" else 0.5
     return (
         evaluation.task == "binary"
         and model.score_type != "raw"
         and (model.threshold == even_odds or model.disagreement == 0)
-        and recall is not None
-        and recall < LOW_RECALL
-        and (prevalence or 0) < RARE_SHARE
+        and (value_of(model, "prevalence") or 0) < below
         and ranks_well(model)
     )
+
+
+def threshold_misses_rare_event(evaluation: Evaluation, model: Model) -> bool:
+    """The scores rank well, but positives are so rare that few ever reach even odds."""
+    recall = value_of(model, "recall")
+    return recall is not None and recall < LOW_RECALL and ranks_rare_event_at_even_odds(evaluation, model)

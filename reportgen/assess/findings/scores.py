@@ -1,6 +1,14 @@
 """Rules about the scores as a ranking."""
 
-from reportgen.assess.findings.rule import Outcome, auc_of, not_applicable, passed, raised, with_interval
+from reportgen.assess.findings.rule import (
+    Outcome,
+    auc_of,
+    classes_seen,
+    not_applicable,
+    passed,
+    raised,
+    with_interval,
+)
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import counted, number, percent
 
@@ -32,7 +40,7 @@ def too_good(evaluation: Evaluation, model: Model) -> Outcome:
     # With many classes a macro AUC near 1 is ordinary, so there the decisions are judged.
     key = "roc_auc" if "roc_auc" in model.metrics else "balanced_accuracy"
     title, estimate = "ROC AUC" if key == "roc_auc" else "Balanced accuracy", model.metrics[key]
-    if estimate.value is None or sum(map(bool, evaluation.class_counts.values())) < 2:
+    if estimate.value is None or len(classes_seen(evaluation)) < 2:
         return not_applicable("It needs rows of at least two classes.")
     if estimate.value >= TOO_GOOD and (estimate.low or 0) > 0.75:
         return raised(
@@ -65,10 +73,8 @@ def decision_disagrees_with_score(evaluation: Evaluation, model: Model) -> Outco
     if model.disagreement is None:
         return not_applicable("It needs both a prediction column and scores that imply a decision.")
     rule = "the threshold" if evaluation.task == "binary" else "the top score"
-    seen = (
-        f"The prediction column differs from what {rule} would decide on {percent(model.disagreement)} of "
-        "the rows."
-    )
+    share = percent(model.disagreement)
+    seen = f"On {share} of the rows the prediction column differs from what {rule} would decide."
     if model.disagreement < DISAGREEMENT:
         return passed(seen)
     return raised(

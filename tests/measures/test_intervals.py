@@ -1,0 +1,40 @@
+"""Intervals in the cases where the obvious method covers too seldom."""
+
+import numpy as np
+from generated import binary
+from pytest import approx
+from scipy import stats
+
+from reportgen import evaluate
+
+
+def test_precision_allows_for_the_weight_of_a_false_alarm_that_was_not_sampled():
+    report = evaluate(truth=[1, 1, 0], pred=[1, 0, 0], count=[8, 20, 300], weight=[1, 1, 10])
+    sampled = stats.binomtest(8, 8).proportion_ci().low
+    assert report.metrics["precision"].low == approx(sampled / (sampled + 10 * (1 - sampled)))
+
+
+def test_average_precision_allows_for_a_heavy_negative_at_the_top():
+    options = {"truth": [1, 0, 1, 0], "score": [0.9, 0.5, 0.5, 0.1], "count": [10, 3, 10, 300]}
+    estimate = evaluate(**options, weight=[1, 10, 1, 10]).metrics["average_precision"]
+    assert estimate.value == approx(0.7)
+    symmetric = stats.logistic.cdf(stats.logistic.ppf(0.7) - 1.96 * estimate.se / 0.21)
+    assert estimate.low < symmetric - 0.1
+
+
+def test_the_error_of_lift_includes_the_noise_of_the_prevalence():
+    # The top tenth is all positive, so the lift is 1 / prevalence.
+    truth, scores = binary(2000, separation=4)
+    metrics = evaluate(truth=truth, score=scores).metrics
+    lift, prevalence = metrics["top_decile_lift"], metrics["prevalence"]
+    assert lift.value == approx(1 / prevalence.value)
+    assert lift.se == approx(prevalence.se / prevalence.value**2, rel=0.01)
+
+
+def test_the_error_of_lift_matches_its_spread_over_samples():
+    def lift(truth, scores):
+        return truth[np.argsort(scores)[-300:]].mean() / truth.mean()
+
+    spread = np.std([lift(*binary(3000, seed, prevalence=0.1)) for seed in range(400)])
+    truth, scores = binary(3000, prevalence=0.1)
+    assert evaluate(truth=truth, score=scores).metrics["top_decile_lift"].se == approx(spread, rel=0.12)
