@@ -92,7 +92,9 @@ class Spark:
 
     @staticmethod
     def _literal(paths: Sequence[str]) -> list[str]:
-        return [re.sub(r"([*?\[\]{}\\])", r"\\\1", Path(path).absolute().as_posix()) for path in paths]
+        """Spark would take a bare path for a glob, on the cluster's default file system."""
+        absolute = (Path(path).absolute().as_posix() for path in paths)
+        return ["file:" + re.sub(r"([*?\[\]{}\\])", r"\\\1", path) for path in absolute]
 
     def read_parquet(self, paths: Sequence[str]) -> Any:
         return self._session.read.option("mergeSchema", True).parquet(*self._literal(paths))
