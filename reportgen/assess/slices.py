@@ -11,6 +11,7 @@ from reportgen.assess import binary, multiclass
 from reportgen.evaluation import Model, Slice, SliceGap
 from reportgen.metrics.counts import Counts, ModelCounts, Part
 from reportgen.metrics.intervals import effective_rows, two_sided
+from reportgen.metrics.measure import ratio
 from reportgen.metrics.paired import rate_above
 from reportgen.predictions import ModelSpec, Problem
 from reportgen.threads import each
@@ -19,6 +20,7 @@ SMALL_ROWS = 30
 SMALL_CLASS = 10
 ALPHA = 0.05
 GAP_THAT_MATTERS = 0.05
+NARROW_GAP = 0.01
 GAP_KEYS = ("detection_prevalence", "recall", "fpr")
 
 
@@ -34,13 +36,16 @@ def _is_small(part: Part, problem: Problem) -> bool:
         sizes = [side.effective for side in part.tallies[0].sides]
         return sum(sizes) < SMALL_ROWS or min(sizes) < SMALL_CLASS
     counts, squares = part.confusion.quadrants, part.confusion.square_quadrants
-    by_class = np.nan_to_num(
-        effective_rows(counts.tp + counts.fn, 0 * counts.tp, squares.tp + squares.fn, 0 * counts.tp)
-    )
+    by_class = np.nan_to_num(ratio((counts.tp + counts.fn) ** 2, squares.tp + squares.fn))
     return bool(
         by_class.sum() < SMALL_ROWS - 1e-6
         or (problem.positive is not None and by_class.min() < SMALL_CLASS - 1e-6)
     )
+
+
+def _error_gap_matters(rate: float, other: float) -> bool:
+    # Where errors are rare, twice as many matter even if the gap is narrow.
+    return rate - other >= (NARROW_GAP if rate >= 2 * other else GAP_THAT_MATTERS)
 
 
 def _rate_tests(parts: list[Part], problem: Problem) -> Iterator[Test]:
@@ -54,6 +59,7 @@ def _rate_tests(parts: list[Part], problem: Problem) -> Iterator[Test]:
     )
     errors = {"accuracy": (fn, tp)} if problem.positive is None else {"recall": (fn, tp), "fpr": (fp, tn)}
     for metric, (wrong, right) in errors.items():
+        # By slice: errors, right decisions, and the squares of each.
         own = np.array([wrong[:, 0], right[:, 0], wrong[:, 1], right[:, 1]])
         rest = np.maximum(own.sum(axis=1, keepdims=True) - own, 0)
         own_rows, rest_rows = effective_rows(*own), effective_rows(*rest)
@@ -62,11 +68,7 @@ def _rate_tests(parts: list[Part], problem: Problem) -> Iterator[Test]:
             p_value = rate_above(
                 rate * own_rows[index], own_rows[index], other * rest_rows[index], rest_rows[index]
             )
-            # Where errors are rare, twice as many matter even if the gap is narrow.
-            matters = rate - other >= GAP_THAT_MATTERS or (
-                rate - other >= GAP_THAT_MATTERS / 5 and rate >= 2 * other
-            )
-            yield Test(index, metric, p_value, matters)
+            yield Test(index, metric, p_value, _error_gap_matters(rate, other))
 
 
 def _auc_tests(slices: list[Slice], parts: list[Part]) -> Iterator[Test]:

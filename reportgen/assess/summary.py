@@ -198,6 +198,14 @@ def _beats_guessing(evaluation: Evaluation, model: Model) -> Reply:
     return Reply(_without_clear_skill(model), text, "bad")
 
 
+def _sure_mistakes(evaluation: Evaluation, model: Model) -> str | None:
+    """The calibration tests leave out rows at exactly 0 and 1; only the log loss shows their errors."""
+    loss, guess = value_of(model, "log_loss"), _baselines(evaluation, model)["log_loss"]
+    if loss is None or loss <= guess or (model.metrics["brier_skill"].low or 0) <= 0:
+        return None
+    return f"Near-certain mistakes put log loss at {number(loss)}, against {number(guess)} for guessing."
+
+
 def _believable(evaluation: Evaluation, model: Model) -> Reply:
     found = calibration_of(model)
     if found is None:
@@ -211,6 +219,8 @@ def _believable(evaluation: Evaluation, model: Model) -> Reply:
         gap += f"; {number(ratio.value, 2)} positives occur for each one expected"
     if wrong := [fault.brief for fault in faults(evaluation, model, *found)]:
         return Reply("No", f"They {series([*wrong, gap])}.", "bad")
+    if sure_mistakes := _sure_mistakes(evaluation, model):
+        return Reply("Not near 0 and 1", f"They {gap}. {sure_mistakes}")
     if (ece.high or 0) > UNSURE_ECE or (ratio.high or 0) > 2 * (ratio.low or 0):
         return Reply("Unclear", f"They {gap}. The rows are too few to tell noise from a real gap.")
     return Reply("Yes", f"No gap is both clear and large. They {gap}.", "good")

@@ -44,9 +44,9 @@ def redrawn(confusion: Confusion) -> Confusion:
     present = np.unique(confusion.truth)
     filled = confusion.predicted * size + confusion.truth
     # Each class that occurs can be predicted rightly, and can be taken for its neighbour.
-    needed = np.concatenate([present * size + present, (present + 1) % size * size + present])
-    has_errors = np.isin(present, confusion.truth[~confusion.is_right])
-    empty = np.setdiff1d(needed[np.concatenate([np.ones_like(has_errors), ~has_errors])], filled)
+    flawless = np.setdiff1d(present, confusion.truth[~confusion.is_right])
+    needed = np.concatenate([present * size + present, (flawless + 1) % size * size + flawless])
+    empty = np.setdiff1d(needed, filled)
     cells = np.concatenate([filled, empty])
     amounts, squares = (np.pad(part, (0, len(empty))) for part in (confusion.amounts, confusion.squares))
     drawn = _redraw(amounts, squares, EMPTY_CELL_ROWS * 2 / size)

@@ -43,6 +43,12 @@ def table(tp, fp, fn, tn):
             "AUC",
         ),
         ({"score": expit(2 * logit(SCORES))}, BELIEF, "No", "too extreme"),
+        (
+            {"score": np.where((NOISE < 0.02) & (TRUTH == 1), 0, SCORES)},
+            BELIEF,
+            "Not near 0 and 1",
+            "log loss",
+        ),
         ({"truth": [1] * 2000}, BELIEF, "Cannot tell", "one class"),
         ({"truth": [1, 0], "score": [0.2, 0.8]}, BELIEF, "Unclear", "too few"),
         (table(66, 31, 34, 69), FAILURE, "Both ways", "34% of the “1” rows"),
