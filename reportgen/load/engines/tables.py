@@ -11,7 +11,7 @@ import narwhals as nw
 from reportgen.errors import InputError
 from reportgen.load import names
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.expressions import Frame, fetched, real, summed
+from reportgen.load.engines.expressions import Frame, combined, fetched, real, summed
 from reportgen.load.labels import MISSING_WORDS
 from reportgen.load.memory.cells import describe_values
 from reportgen.load.read.delimited import Delimited
@@ -100,7 +100,23 @@ def from_files(backend: Backend, name: str, files: Sequence[File], settings: Set
     columns = [
         replace(column, kind="text", width=1) if column.kind == "list" else column for column in first.columns
     ]
-    return _table(backend, name, native, columns, prefix, decimal_comma=first.decimal_mark == ",")
+    rows = _without_stray_rows(nw.from_native(native), first.layout.names).to_native()
+    return _table(backend, name, rows, columns, prefix, decimal_comma=first.decimal_mark == ",")
+
+
+def _without_stray_rows(frame: Frame, header: Sequence[str]) -> Frame:
+    """Blank rows, and headers that concatenation has repeated."""
+    cells = [nw.col(key).fill_null("").str.strip_chars() for key in frame.columns]
+    is_blank = combined((cell == "" for cell in cells), nw.Expr.__and__)
+    # The first name may carry a byte-order mark.
+    is_header = (
+        combined(
+            (cell == title for cell, title in list(zip(cells, header, strict=True))[1:][:3]), nw.Expr.__and__
+        )
+        if len(cells) > 1
+        else is_blank
+    )
+    return frame.filter(~(is_blank | is_header))
 
 
 def _start(path: Path, size: int) -> bytes:
