@@ -1,7 +1,7 @@
 """Small narwhals expressions, and the one way in which results leave an engine."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -11,8 +11,6 @@ from reportgen.arrays import Floats
 
 Frame: TypeAlias = "nw.LazyFrame[Any]"
 Sums = dict[str, Floats]
-
-FEW_CASES = 32
 
 
 def real(value: float | None) -> nw.Expr:
@@ -42,13 +40,10 @@ def least(terms: Sequence[nw.Expr]) -> nw.Expr:
     return terms[0] if len(terms) == 1 else nw.min_horizontal(terms)
 
 
-def looked_up(key: nw.Expr, table: Mapping[Any, int], default: int) -> nw.Expr:
-    """`default` also stands for a null key."""
-    if len(table) > FEW_CASES:
-        return key.replace_strict(dict(table), default=default, return_dtype=nw.Int32())
-    return nw.coalesce(
-        *(nw.when(key == nw.lit(cell)).then(nw.lit(value)) for cell, value in table.items()), nw.lit(default)
-    )
+def first_of(cases: Iterable[tuple[nw.Expr, int]], default: int) -> nw.Expr:
+    """The value of the first condition that holds. A map lookup would take DuckDB gigabytes to plan."""
+    found = [nw.when(condition).then(nw.lit(value)) for condition, value in cases]
+    return nw.coalesce(*found, nw.lit(default)) if found else nw.lit(default)
 
 
 def sigmoid(logit: nw.Expr) -> nw.Expr:

@@ -27,7 +27,7 @@ class EngineSource:
         self.fields = table.fields | (labels.fields if labels else {})
         self.columns = list(self.fields)
         self.unmatched_labels = 0
-        self.stored: dict[Column, dict[object, Raw]] = {}
+        self.stored: dict[Column, dict[Raw, Raw]] = {}
         """Each distinct cell as the engine has it, and as settling was told of it."""
         self._levels = cache(self._find_levels)
         if labels and id_name:
@@ -150,12 +150,16 @@ class EngineSource:
         for at, column in enumerate(texts):
             if found[f"text{at}"] is not None:
                 raise not_a_number(Location(self.name, column.name, found[f"text{at}"]))
+
+        def bound(name: str) -> float:
+            return math.nan if found[name] is None else float(found[name])
+
         return [
             Extent(
-                **{
-                    name: math.nan if found[f"{name}{at}"] is None else found[f"{name}{at}"]
-                    for name in ("low", "high", "lowest_sum", "highest_sum")
-                },
+                low=bound(f"low{at}"),
+                high=bound(f"high{at}"),
+                lowest_sum=bound(f"lowest_sum{at}"),
+                highest_sum=bound(f"highest_sum{at}"),
                 missing=int(found[f"missing{at}"] or 0),
                 single_precision=all(self.fields[column].single_precision for column in group),
             )

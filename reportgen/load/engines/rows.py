@@ -1,5 +1,6 @@
 """A `Plan` and its engine's table in; lazy frames of class positions, scores and per-row losses out."""
 
+import datetime
 from dataclasses import dataclass
 
 import narwhals as nw
@@ -7,9 +8,9 @@ import narwhals as nw
 from reportgen.load.engines.expressions import (
     Frame,
     combined,
+    first_of,
     greatest,
     least,
-    looked_up,
     one_if,
     real,
     sigmoid,
@@ -24,9 +25,13 @@ USED = -1
 
 
 def positions(coding: Coding, source: EngineSource) -> nw.Expr:
-    stored = source.stored[coding.column]
-    table = {cell: coding.positions[raw] for cell, raw in stored.items() if cell is not None}
-    return looked_up(source.label(coding.column), table, coding.positions.get(None, MISSING))
+    label, missing = source.label(coding.column), coding.positions.get(None, MISSING)
+    stored = {cell: raw for cell, raw in source.stored[coding.column].items() if cell is not None}
+    if all(isinstance(raw, datetime.date) and cell == raw.isoformat() for cell, raw in stored.items()):
+        # One comparison for each period, not for each day.
+        last_days = {coding.positions[stored[day]]: day for day in sorted(stored, key=str)}
+        return first_of(((label <= nw.lit(day), position) for position, day in last_days.items()), missing)
+    return first_of(((label == nw.lit(cell), coding.positions[raw]) for cell, raw in stored.items()), missing)
 
 
 def _has_gap(gap: Gap, source: EngineSource) -> nw.Expr | None:
@@ -50,16 +55,12 @@ def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
 def all_rows(plan: Plan, source: EngineSource) -> Frame:
     """Adds `gap` (the first cause for leaving the row out, or `USED`), `truth`, `amount`, `square`,
     `slice0`, …."""
-    gaps = [
-        nw.when(test).then(nw.lit(at))
-        for at, gap in enumerate(plan.gaps)
-        if (test := _has_gap(gap, source)) is not None
-    ]
+    gaps = [(test, at) for at, gap in enumerate(plan.gaps) if (test := _has_gap(gap, source)) is not None]
     weight, count = (
         source.numbers((column,))[0] if column else real(1) for column in (plan.weight, plan.count)
     )
     return source.frame.with_columns(
-        gap=nw.coalesce(*gaps, nw.lit(USED)) if gaps else nw.lit(USED),
+        gap=first_of(gaps, USED),
         truth=positions(plan.truth, source),
         amount=weight * count,
         square=weight * count * weight,

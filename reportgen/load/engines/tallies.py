@@ -16,7 +16,7 @@ from reportgen.metrics.weights import Weights
 MOST_EXACT_SCORES = 100_000
 MOST_EXACT_GROUPS = 2_000_000
 # Several classes or slices share the bins of this many whole tallies.
-FULL_TALLIES = 4
+FULL_TALLIES = 12
 METHOD = (
     "fine in both tails and wherever the rows crowd; each class stands at the middle of its own scores in "
     "a bin"
