@@ -1,7 +1,7 @@
 """Small narwhals expressions, and the one way in which results leave an engine."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -11,6 +11,8 @@ from reportgen.arrays import Floats
 
 Frame: TypeAlias = "nw.LazyFrame[Any]"
 Sums = dict[str, Floats]
+
+AMOUNT, SQUARE = nw.col("amount"), nw.col("square")
 
 
 def real(value: float | None) -> nw.Expr:
@@ -66,5 +68,8 @@ def summed(frame: Frame, keys: Sequence[str], **aggregates: nw.Expr) -> Sums:
     return {name: column[order] for name, column in columns.items()}
 
 
-def where(sums: Sums, kept: Any) -> Sums:
-    return {name: column[kept] for name, column in sums.items()}
+def split_by(sums: Sums, key: str) -> Iterator[tuple[int, Sums]]:
+    """The sums must be in the order of the key."""
+    values, starts = np.unique(sums[key], return_index=True)
+    for value, start, end in zip(values.tolist(), starts, [*starts[1:], None], strict=False):
+        yield int(value), {name: column[start:end] for name, column in sums.items()}

@@ -1,11 +1,15 @@
 """A `Plan` and its engine's table in; lazy frames of class positions, scores and per-row losses out."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import narwhals as nw
 
+from reportgen.arrays import Floats
 from reportgen.load.engines.expressions import (
+    AMOUNT,
+    SQUARE,
     Frame,
     combined,
     first_of,
@@ -72,14 +76,14 @@ def all_rows(plan: Plan, source: EngineSource) -> Frame:
 class Scored:
     """The names of one model's columns in the frame. A name is null where the model has no such thing."""
 
-    given: tuple[str, ...] = ()
-    ranked: tuple[str, ...] = ()
+    given: tuple[str, ...]
+    ranked: tuple[str, ...]
     """The scores that rank the positive class, or each of three or more classes."""
-    decision: str | None = None
-    top_class: str | None = None
-    sureness: str | None = None
+    decision: str | None
+    top_class: str | None
+    sureness: str | None
     """The binary score, or the top probability."""
-    values: tuple[tuple[str, str], ...] = ()
+    values: dict[str, str]
     """Measures that are a mean over rows, each with its column."""
 
 
@@ -142,7 +146,7 @@ def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tu
         values["accuracy"] = one_if(nw.col(decision) == nw.col("truth"))
     if top_class and decision and decision != top_class:
         values["disagreement"] = one_if(nw.col(decision) != nw.col(top_class))
-    named = tuple(zip(values, columns.add_all("value", list(values.values())), strict=True))
+    named = dict(zip(values, columns.add_all("value", list(values.values())), strict=True))
     return columns.frame, Scored(given, ranked, decision, top_class, sureness, named)
 
 
@@ -209,3 +213,37 @@ def _of_many(
         "log_loss": _surprise(right),
     }
     return ranked, top_class, columns.add("sureness", greatest(shares)), values
+
+
+def class_against_rest(
+    frame: Frame, scored: Scored, positive: int | None, sizes: Floats, slices: Sequence[str]
+) -> Frame:
+    """A row for each row and ranked class, with that class's `label` and `score`, and `side` 1 if it is true.
+
+    For three or more classes, `balanced` is an amount by which every true class weighs the same.
+    """
+    truth, kept = nw.col("truth"), ["truth", "amount", "square", *slices]
+    if positive is not None:
+        long = frame.select(*kept, score=nw.col(scored.ranked[0]), label=nw.lit(positive))
+    else:
+        factors = [
+            nw.when(truth == at).then(real(sizes.max() / size)) for at, size in enumerate(sizes) if size
+        ]
+        scores = {str(at): nw.col(name) for at, name in enumerate(scored.ranked)}
+        wide = frame.select(*kept, factor=nw.coalesce(*factors, real(0)), **scores)
+        long = wide.unpivot(index=[*kept, "factor"], variable_name="label", value_name="score")
+        factor = nw.col("factor")
+        long = long.with_columns(
+            nw.col("label").cast(nw.Int32()),
+            balanced=AMOUNT * factor,
+            balanced_square=SQUARE * factor * factor,
+        )
+    return long.with_columns(side=(truth == nw.col("label")).cast(nw.Int32()))
+
+
+def rightness(frame: Frame, sureness: str, decision: str) -> Frame:
+    """In the same form, with `side` 1 for the rows decided rightly."""
+    is_right = nw.col("truth") == nw.col(decision)
+    return frame.select(
+        "amount", "square", score=nw.col(sureness), side=is_right.cast(nw.Int32()), label=nw.lit(0)
+    )

@@ -1,6 +1,6 @@
 """Lazy rows in; tallies out, exact while the distinct scores are few and binned beyond that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import narwhals as nw
@@ -9,9 +9,13 @@ import numpy as np
 from reportgen.evaluation import Binning
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.binning import Grid, binned_key, fit_grid
-from reportgen.load.engines.expressions import Frame, Sums, summed, where
+from reportgen.load.engines.expressions import AMOUNT, Frame, Sums, split_by, summed
+from reportgen.metrics.calibration import BAND_EDGES, EDGE_TOLERANCE
+from reportgen.metrics.numerics import logit
 from reportgen.metrics.tally import Tally
+from reportgen.metrics.thresholds import threshold_probability, zone_tolerance
 from reportgen.metrics.weights import Weights
+from reportgen.predictions import ModelSpec, Problem
 
 MOST_EXACT_SCORES = 100_000
 MOST_EXACT_GROUPS = 2_000_000
@@ -35,22 +39,21 @@ class Scores:
 
     @classmethod
     def survey(
-        cls,
-        frame: Frame,
-        backend: Backend,
-        *,
-        size: int,
-        groups: int,
-        probabilities: bool,
-        splits: Sequence[float],
-        weighted: bool,
+        cls, frame: Frame, backend: Backend, problem: Problem, spec: ModelSpec, *, size: int, groups: int
     ) -> "Scores":
         """`size` is the frame's length, and `groups` the most tallies that one query will ask for."""
+        frame = frame.filter(AMOUNT > 0)
         distinct = size if size <= MOST_EXACT_SCORES else backend.distinct(frame.to_native())
         is_exact = distinct <= MOST_EXACT_SCORES and min(size, distinct * groups) <= MOST_EXACT_GROUPS
-        return cls(
-            frame, None if is_exact else fit_grid(frame, probabilities=probabilities), splits, weighted
+        lone_logit = spec.score_type == "logit" and problem.positive is not None
+        grid = (
+            None if is_exact else fit_grid(frame, probabilities=spec.score_type != "raw" and not lone_logit)
         )
+        edges = _edges(problem, spec)
+        if lone_logit:
+            edges = logit(np.array([edge for edge in edges if 0 < edge < 1])).tolist()
+        splits = edges if spec.cut is None else [*edges, spec.cut]
+        return cls(frame, grid, splits, weighted=problem.settings.weight is not None)
 
     def bins(self, by: Sequence[str], groups: int, **more: nw.Expr) -> Sums:
         score = nw.col("score")
@@ -93,15 +96,20 @@ class Scores:
         return Binning(method=METHOD, bins=len(np.unique(bins["key"])), auc_error_bound=bound)
 
 
-def split_by(sums: Sums, key: str) -> Iterator[tuple[int, Sums]]:
-    """The sums must be in the order of the key."""
-    values, starts = np.unique(sums[key], return_index=True)
-    for value, start, end in zip(values.tolist(), starts, [*starts[1:], None], strict=False):
-        yield int(value), where(sums, slice(start, end))
-
-
 def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tally:
     low, high = bins["low"], bins["high"]
     # Not the mean, whose last digits would depend on the order in which the engine adds.
     middle = np.where(low == high, low, np.nan_to_num(low) / 2 + np.nan_to_num(high) / 2)
     return Tally.of(middle, bins["side"] == 1, Weights(bins[amount], bins[square]))
+
+
+def _edges(problem: Problem, spec: ModelSpec) -> list[float]:
+    """Of the calibration bins and the equivocal zone, where a measure changes between two scores."""
+    edges: list[float] = [] if spec.score_type == "raw" else (BAND_EDGES[1:-1] + EDGE_TOLERANCE).tolist()
+    if problem.settings.equivocal is None:
+        return edges
+    reach = problem.settings.equivocal + zone_tolerance(spec)
+    if problem.positive is None:
+        return [*edges, 1 / len(problem.classes) + reach]
+    centre = threshold_probability(spec) or spec.threshold or 0
+    return [*edges, centre - reach, centre + reach]
