@@ -73,8 +73,8 @@ def on_logit_scale(value: float, se: float, method: str, *, rows: float, lean: f
         low, high = exact_bounds(np.array([value]), np.array([rows]))
         return between(value, low[0], high[0], f"{EXACT} on the smaller class", se=se)
     reach = Z * se / (value * (1 - value))
-    centres = np.array([max(value - lean, 1e-12), value])
-    low, high = sigmoid(np.log(centres / (1 - centres)) + np.array([-reach, reach]))
+    centre = max(value - lean, 1e-12)
+    low, high = sigmoid(math.log(centre / (1 - centre)) + np.array([-reach, reach]))
     return between(value, float(low), float(high), method, se=se)
 
 

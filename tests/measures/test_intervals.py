@@ -38,3 +38,9 @@ def test_the_error_of_lift_matches_its_spread_over_samples():
     spread = np.std([lift(*binary(3000, seed, prevalence=0.1)) for seed in range(400)])
     truth, scores = binary(3000, prevalence=0.1)
     assert evaluate(truth=truth, score=scores).metrics["top_decile_lift"].se == approx(spread, rel=0.12)
+
+
+def test_f1_of_a_few_hits_reaches_as_high_as_the_jeffreys_interval():
+    f1 = evaluate(truth=[1, 0, 1, 0], pred=[1, 1, 0, 0], count=[1, 2, 27, 270]).metrics["f1"]
+    jaccard = stats.beta.ppf(0.975, 1.5, 30)
+    assert f1.high == approx(2 * jaccard / (1 + jaccard), rel=0.08)
