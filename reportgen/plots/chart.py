@@ -16,6 +16,8 @@ class Axis:
     low: float
     high: float
     ticks: tuple[tuple[float, str], ...]
+    rooted: bool = False
+    """Distances follow the square root, which spreads out what lies near the low end."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Chart:
     marks: Sequence[Mark]
     named_rows: bool = False
     """The y ticks are names, one a row, as in a forest plot."""
+    row_height: float = 13
+    """Of a named row, in points."""
 
 
 def axis(title: str, low: float = 0, high: float = 1, *, percent: bool = False, widen: bool = True) -> Axis:
@@ -80,6 +84,14 @@ def axis(title: str, low: float = 0, high: float = 1, *, percent: bool = False, 
         low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
     places = [n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
     return Axis(title, low, high, tuple((place, _tick_text(place, percent)) for place in places))
+
+
+def probability_axis(title: str, *, rare: bool, percent: bool = False) -> Axis:
+    """From 0 to 1. On an even scale, all that matters for a rare event would lie in the first millimetres."""
+    if not rare:
+        return axis(title, percent=percent)
+    ticks = tuple((place, _tick_text(place, percent)) for place in (0, 0.01, 0.05, 0.2, 0.5, 1))
+    return Axis(f"{title} (square-root scale)", 0, 1, ticks, rooted=True)
 
 
 def axis_over(title: str, values: Iterable[float | None], *, percent: bool = False) -> Axis:

@@ -10,6 +10,8 @@ from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
 from reportgen.plots.reading import decision_name, of_model, score_name, sentence, weakest_classes
 
 MOST_CLASS_HISTOGRAMS = 4
+BINS_FOR_ROWS = ((150, 10), (1000, 20))
+"""Below so many rows, at most so many bins: more would show noise as shape."""
 
 
 def distribution_chart(evaluation: Evaluation, model: Model, histogram: Histogram) -> Chart:
@@ -21,34 +23,37 @@ def distribution_chart(evaluation: Evaluation, model: Model, histogram: Histogra
         of_model("Scores by true class", evaluation, model),
         caption,
         score_name(model),
-        histogram,
+        coarsened(histogram, min(filter(None, evaluation.class_effective.values()), default=0)),
         names,
         model,
     )
 
 
-def class_distribution_charts(model: Model) -> list[Chart]:
+def class_distribution_charts(evaluation: Evaluation, model: Model) -> list[Chart]:
     """For the classes that the scores separate worst."""
     charts = []
     for label in weakest_classes(model, "roc_auc")[:MOST_CLASS_HISTOGRAMS]:
         histogram = model.class_views[label].distribution
         caption = sentence(_medians(histogram, named(label, 30), "the other classes"))
         names = (f"Truly {label}", "Other classes")
+        histogram = coarsened(histogram, evaluation.class_effective.get(label, 0))
         charts.append(
             _by_class(f"Scores for {named(label, 30)}", caption, score_name(model), histogram, names)
         )
     return charts
 
 
-def confidence_chart(top_label: Reliability) -> Chart:
+def confidence_chart(evaluation: Evaluation, top_label: Reliability) -> Chart:
     histogram = top_label.histogram
     caption = sentence(_medians(histogram, "right predictions", "wrong ones"))
     names = ("Predicted rightly", "Predicted wrongly")
+    rarer = min(sum(histogram.positives), sum(histogram.negatives)) / sum(evaluation.class_counts.values())
+    histogram = coarsened(histogram, rarer * evaluation.rows.effective)
     return _by_class("Confidence when right and wrong", caption, "Top probability", histogram, names)
 
 
-def probability_histogram(reliability: Reliability) -> Chart:
-    histogram = reliability.histogram
+def probability_histogram(evaluation: Evaluation, model: Model, reliability: Reliability) -> Chart:
+    histogram = coarsened(reliability.histogram, evaluation.rows.effective)
     rows = _shares([a + b for a, b in zip(histogram.positives, histogram.negatives, strict=True)])
     fullest = rows.index(max(rows))
     caption = (
@@ -57,7 +62,21 @@ def probability_histogram(reliability: Reliability) -> Chart:
     )
     x = axis("Predicted probability", histogram.edges[0], histogram.edges[-1], widen=False)
     y = axis_over("Share of rows", [0, *rows], percent=True)
-    return Chart("Where the probabilities lie", caption, x, y, [Bars("", histogram.edges, rows, theme.BLUE)])
+    title = of_model(f"Where the {'' if model.view else 'top '}probabilities lie", evaluation, model)
+    return Chart(title, caption, x, y, [Bars("", histogram.edges, rows, theme.BLUE)])
+
+
+def coarsened(histogram: Histogram, rows: float) -> Histogram:
+    """With neighbouring bins merged as far as this many effective rows call for, all equally."""
+    bins = len(histogram.positives)
+    most = next((most for below, most in BINS_FOR_ROWS if rows < below), bins)
+    step = max((step for step in range(1, bins // max(most, 1) + 1) if bins % step == 0), default=1)
+    starts = range(0, bins, step)
+    return Histogram(
+        edges=histogram.edges[::step],
+        positives=[sum(histogram.positives[start : start + step]) for start in starts],
+        negatives=[sum(histogram.negatives[start : start + step]) for start in starts],
+    )
 
 
 def _by_class(

@@ -24,7 +24,8 @@ from reportgen.plots.chart import Axis, Band, Bars, Chart, Dots, Line, Mark, Val
 
 # Sizes are in points, as printed.
 WIDTH, HEIGHT = 214, 130
-NAMED_WIDTH, ROW_HEIGHT = 152, 13
+WIDE, NAMES_WIDTH = 474, 64
+STRIP_WIDTH, STRIP_ROW = 130, 6
 MARGIN = 4
 DASH_PATTERNS = {"solid": None, "dashed": [4, 2], "dotted": [1.2, 1.6]}
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -55,9 +56,20 @@ class Drawing:
     frame: Frame
 
 
-def draw(chart: Chart) -> Drawing:
-    rows_height = ROW_HEIGHT * len(chart.y.ticks) + 2 * MARGIN
-    width, height = (NAMED_WIDTH, rows_height) if chart.named_rows else (WIDTH, HEIGHT)
+def draw(chart: Chart, *, wide: bool = False) -> Drawing:
+    """For half of the page's width, or for all of it."""
+    width = WIDE if wide else WIDTH
+    if chart.named_rows:
+        return _draw(chart, width - NAMES_WIDTH, chart.row_height * len(chart.y.ticks) + 2 * MARGIN)
+    return _draw(chart, width, HEIGHT)
+
+
+def draw_strip(chart: Chart) -> Drawing:
+    """For a table cell. Each unit of the y axis is one thin row."""
+    return _draw(chart, STRIP_WIDTH, STRIP_ROW * (chart.y.high - chart.y.low) + 2 * MARGIN)
+
+
+def _draw(chart: Chart, width: float, height: float) -> Drawing:
     frame = Frame(chart.x, chart.y, width, height)
     text = io.StringIO()
     with rc_context({"svg.id": None}):  # the one setting of a user's matplotlibrc that would reach the file
@@ -72,6 +84,8 @@ def draw(chart: Chart) -> Drawing:
 def _along(axis: Axis, length: float, values: Values) -> Floats:
     halves = np.array(values, dtype=float).clip(axis.low, axis.high) / 2
     fractions = (halves - axis.low / 2) / (axis.high / 2 - axis.low / 2)
+    if axis.rooted:
+        fractions = np.sqrt(fractions)
     places: Floats = np.round(MARGIN + fractions * (length - 2 * MARGIN), 1)
     return places
 
@@ -97,9 +111,13 @@ def _draw_mark(renderer: RendererSVG, frame: Frame, mark: Mark) -> None:
         case Bars():
             heights = [0, *np.repeat(mark.heights, 2), 0]
             path = _strokes(frame.points(np.repeat(mark.edges, 2).tolist(), heights))
-            width, dashes, fill = 0.8, DASH_PATTERNS[pen.dash], (*to_rgb(colour), 0.22)
+            # Of two overlaid histograms one is dark and one pale, or grey would merge them.
+            opacity = 0.35 if pen.dash == "solid" else 0.08
+            width, dashes, fill = 1, DASH_PATTERNS[pen.dash], (*to_rgb(colour), opacity)
+        case Dots() if pen.shape == "ring":
+            path, width, fill = _dots(frame.points(mark.x, mark.y), mark.radius - 0.5, pen), 1.1, None
         case Dots():
-            path = _circles(frame.points(mark.x, mark.y), mark.radius)
+            path = _dots(frame.points(mark.x, mark.y), mark.radius, pen)
             colour, width, fill = "#ffffff", 0.6, (*to_rgb(colour), 1)
     if not len(path):
         return
@@ -130,11 +148,13 @@ def _thinned(points: Floats) -> Floats:
     return kept
 
 
-def _circles(centres: Floats, radius: float) -> Path:
+def _dots(centres: Floats, radius: float, pen: theme.Pen) -> Path:
     centres = centres[~np.isnan(centres).any(axis=1)]
-    # Four Bézier arcs: half the segments of matplotlib's own circle, and as round at this size.
-    arc = np.array([1 + 0.552j, 0.552 + 1j, 1j])
-    ring = radius * np.concatenate([[1], *(arc * 1j**quarter for quarter in range(4))])
-    vertices = centres[:, None, :] + np.column_stack([ring.real, ring.imag])
-    codes = [Path.MOVETO, *[Path.CURVE4] * 12] * len(centres)
+    # One quarter of the outline, turned four times. A Bézier arc is round enough at this size.
+    corner = {"square": 0.9 + 0.9j, "diamond": 1.3}.get(pen.shape)
+    quarter = np.array([corner] if corner else [1 + 0.552j, 0.552 + 1j, 1j])
+    turns = np.concatenate([quarter * 1j**turn for turn in range(4)])
+    outline = radius * np.concatenate([turns[-1:], turns])
+    vertices = centres[:, None, :] + np.column_stack([outline.real, outline.imag])
+    codes = [Path.MOVETO, *[Path.LINETO if corner else Path.CURVE4] * len(turns)] * len(centres)
     return Path(vertices.reshape(-1, 2).round(2), codes)

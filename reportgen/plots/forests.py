@@ -1,13 +1,14 @@
 """An evaluation in; charts with one named row for each class or slice out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from reportgen.evaluation import Estimate, Evaluation, Model, Slice
+from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.plots import theme
-from reportgen.plots.chart import Axis, Chart, Dots, Line, Mark, axis_over, segments, upright
-from reportgen.plots.reading import value_of
+from reportgen.plots.chart import Axis, Chart, Dots, Line, axis_over, segments, upright
+from reportgen.plots.reading import MOST_DETAILED_MODELS, by_model, label_of, pen_of, value_of
 
 MOST_BARS = 12
 
@@ -34,36 +35,62 @@ def balance_chart(evaluation: Evaluation) -> Chart:
     return Chart("Class balance", caption, x, _names(shown), [bars], named_rows=True)
 
 
-def forest_chart(model: Model, slices: Sequence[Slice], key: str) -> Chart | None:
-    estimates = [each.metrics.get(key, Estimate(value=None)) for each in slices]
-    known = [(e.value, each.value) for e, each in zip(estimates, slices, strict=True) if e.value is not None]
-    if not known:
-        return None
-    names = [each.value for each in slices]
-    rows, y = _places(names), _names(names)
-    overall = value_of(model.metrics, key)
-    marks: list[Mark] = [] if overall is None else [upright("All rows", overall, y, theme.REFERENCE)]
-    kinds = [
-        "Clearly worse" if key in each.worse_on else "Small" if each.small else "Slice" for each in slices
+def forest_chart(evaluation: Evaluation, slices: Sequence[Slice], key: str) -> Chart | None:
+    """A row for each of these slices, with every model's interval in it."""
+    names, column = [each.value for each in slices], slices[0].column
+    models = [
+        (model, own)
+        for model in evaluation.models[:MOST_DETAILED_MODELS]
+        if (own := _measured(model, column, names, key))
     ]
-    for kind, colour in (("Slice", theme.BLUE), ("Small", theme.GREY), ("Clearly worse", theme.ORANGE)):
-        if members := [i for i, found in enumerate(kinds) if found == kind]:
-            pen = theme.Pen(colour.colour, "dotted" if kind == "Small" else "solid", 1)
-            ends = segments((estimates[i].low, estimates[i].high) for i in members)
-            values = [estimates[i].value for i in members]
-            marks += [
-                Line("", ends, segments((rows[i], rows[i]) for i in members), pen),
-                Dots(kind, values, [rows[i] for i in members], pen, 3.6 if kind == "Clearly worse" else 2.4),
-            ]
-    (low, lowest), (high, highest) = min(known), max(known)
-    caption = f"From {number(low)} in {named(lowest, 30)} to {number(high)} in {named(highest, 30)}."
-    if worse := [named(each.value, 30) for each in slices if key in each.worse_on]:
-        caption += f" Clearly worse than the rest: {series(worse)}."
+    if not models:
+        return None
+    rows, y = dict(zip(names, _places(names), strict=True)), _names(names)
+    marks: list[Line | Dots] = []
+    flagged: list[tuple[float | None, float]] = []
+    for index, (model, own) in enumerate(models):
+        pen, label = replace(pen_of(evaluation, model), width=1), label_of(evaluation, model, "Slice")
+        shift = ((len(models) - 1) / 2 - index) / (len(models) + 0.6)
+        if (overall := value_of(model.metrics, key)) is not None:
+            marks.append(
+                upright("" if index else "All rows", overall, y, replace(pen, dash="dashed", width=0.6))
+            )
+        for small in (False, True):
+            group = [(each.metrics[key], rows[each.value] + shift) for each in own if each.small == small]
+            if group:
+                ends = segments((estimate.low, estimate.high) for estimate, _ in group)
+                levels = segments((row, row) for _, row in group)
+                stroke = replace(pen, dash="dotted" if small else "solid")
+                marks.append(Line("Small slice" if small else "", ends, levels, stroke))
+        values = [(each.metrics[key].value, rows[each.value] + shift) for each in own]
+        marks.append(Dots(label, [x for x, _ in values], [row for _, row in values], pen, 2.4))
+        flagged += [place for place, each in zip(values, own, strict=True) if key in each.worse_on]
+    if flagged:
+        marks.append(
+            Dots("Clearly worse", [x for x, _ in flagged], [row for _, row in flagged], theme.ALARM, 4.4)
+        )
     title = CATALOGUE[key].title
-    x = axis_over(
-        f"{title}, with 95% interval", [overall, *(v for e in estimates for v in (e.value, e.low, e.high))]
-    )
-    return Chart(f"{title} by {named(slices[0].column, 30)}", caption, x, y, marks, named_rows=True)
+    x = axis_over(f"{title}, with 95% interval", [x for mark in marks for x in mark.x])
+    caption = _forest_caption(evaluation, models, key)
+    height = 7 + 6 * len(models)
+    return Chart(f"{title} by {named(column, 30)}", caption, x, y, marks, named_rows=True, row_height=height)
+
+
+def _measured(model: Model, column: str, names: Sequence[str], key: str) -> list[Slice]:
+    own = (each for each in model.slices if each.column == column and each.value in names)
+    return [each for each in own if value_of(each.metrics, key) is not None]
+
+
+def _forest_caption(evaluation: Evaluation, models: list[tuple[Model, list[Slice]]], key: str) -> str:
+    spans = []
+    for model, own in models:
+        values = [(value_of(each.metrics, key) or 0, named(each.value, 30)) for each in own]
+        (low, lowest), (high, highest) = min(values), max(values)
+        alone = f"{number(low)} in {lowest} to {number(high)} in {highest}"
+        spans.append((model, f"{number(low)} to {number(high)}" if evaluation.models[1:] else alone))
+    worse = {named(each.value, 30): None for _, own in models for each in own if key in each.worse_on}
+    caption = f"From {by_model(evaluation, spans)}."
+    return f"{caption} Clearly worse than the rest: {series(list(worse))}." if worse else caption
 
 
 def _places(names: Sequence[str]) -> list[int]:

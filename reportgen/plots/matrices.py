@@ -8,6 +8,13 @@ from reportgen.plots.reading import of_model, sentence, value_of
 
 MOST_CLASSES = 20
 MOST_CLASSES_WITH_SHARES = 6
+OUTCOMES = {
+    (True, True): ("Found", "TP"),
+    (False, True): ("Missed", "FN"),
+    (True, False): ("False alarms", "FP"),
+    (False, False): ("Cleared", "TN"),
+}
+"""By whether a row is predicted positive, and whether it truly is."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,8 @@ class Square:
     share: float
     """From 0 to 1: how deep the shade is."""
     on_diagonal: bool
+    outcome: str = ""
+    """What this cell is called, where there are two classes."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,9 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
         share = count / size if size else 0
         text = percent(share, 0) if as_shares else amount(count)
         note = percent(share) if roomy and size and not as_shares else ""
-        return Square(text if count or roomy else "", note, share, predicted == truth)
+        name, letters = OUTCOMES[predicted == evaluation.positive, truth == evaluation.positive]
+        outcome = f"{name} ({letters})" if evaluation.task == "binary" else ""
+        return Square(text if count or roomy else "", note, share, predicted == truth, outcome)
 
     caption = "no row is predicted wrongly."
     if errors := commonest_errors(model):
@@ -72,11 +83,11 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
     squares = [[square(predicted, truth) for truth in classes] for predicted in classes]
     caption = sentence(caption) + _left_out(evaluation, classes)
     return Matrix(
-        of_model("Confusion matrix", evaluation, model), caption, "Predicted", "Truth", classes, squares
+        of_model("Confusion matrix", evaluation, model), caption, "Predicted", "True class", classes, squares
     )
 
 
-def mean_probability_matrix(evaluation: Evaluation, means: ClassMeans) -> Matrix:
+def mean_probability_matrix(evaluation: Evaluation, model: Model, means: ClassMeans) -> Matrix:
     """Turned so that truth is in the columns, as in the confusion matrix."""
     classes = means.classes[:MOST_CLASSES]
     places = range(len(classes))
@@ -97,7 +108,14 @@ def mean_probability_matrix(evaluation: Evaluation, means: ClassMeans) -> Matrix
         )
     squares = [[square(scored, truth) for truth in places] for scored in places]
     caption += _left_out(evaluation, classes)
-    return Matrix("Mean probability by true class", caption, "Probability of", "Truth", classes, squares)
+    return Matrix(
+        of_model("Mean probability by true class", evaluation, model),
+        caption,
+        "Probability of",
+        "True class",
+        classes,
+        squares,
+    )
 
 
 def _left_out(evaluation: Evaluation, classes: list[str]) -> str:

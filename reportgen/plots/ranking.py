@@ -8,12 +8,13 @@ from reportgen.formatting import named, number, percent
 from reportgen.plots import theme
 from reportgen.plots.chart import Band, Chart, Dots, Line, Mark, axis, axis_over
 from reportgen.plots.reading import (
-    about,
+    by_model,
     coloured_classes,
     decision_name,
     height_at,
+    label_of,
+    pen_of,
     positive_share,
-    sentence,
     value_of,
     weakest_classes,
     with_interval,
@@ -35,63 +36,60 @@ def ranked_models(evaluation: Evaluation) -> list[tuple[Model, Ranking]]:
 
 
 def roc_chart(evaluation: Evaluation) -> Chart:
-    model, ranking = ranked_models(evaluation)[0]
+    (model, ranking), *others = ranked_models(evaluation)
     marks: list[Mark] = [*_model_lines(evaluation, "roc"), DIAGONAL]
     if ranking.roc.low and ranking.roc.high:
-        pen = theme.series_pen(evaluation.models.index(model))
-        marks.insert(0, Band("95% band", ranking.roc.x, ranking.roc.low, ranking.roc.high, pen))
-    caption = f"the area under the curve is {with_interval(model.metrics, 'roc_auc')}; chance gives 0.5."
+        label = f"95% band of {model.name}" if others else "95% band"
+        marks.insert(
+            0, Band(label, ranking.roc.x, ranking.roc.low, ranking.roc.high, pen_of(evaluation, model))
+        )
+    caption = f"The area under the curve is {_measured(evaluation, 'roc_auc')}; chance gives 0.5."
     recall, fpr = value_of(model.metrics, "recall"), value_of(model.metrics, "fpr")
-    if recall is not None and fpr is not None:
+    dots = _operating_points(evaluation, "fpr", "recall")
+    if len(evaluation.models) > 1:
+        caption += " Dots mark each model’s decisions." if dots else ""
+    elif recall is not None and fpr is not None:
         caption += (
             f" At the dot it finds {percent(recall)} of positives and flags {percent(fpr)} of negatives."
         )
-    marks += _operating_points(evaluation, "fpr", "recall")
-    return Chart("ROC curve", sentence(about(evaluation, model) + caption), FPR, RECALL, marks)
+    return Chart("ROC curve", caption, FPR, RECALL, [*marks, *dots])
 
 
 def precision_recall_chart(evaluation: Evaluation) -> Chart:
-    model, _ = ranked_models(evaluation)[0]
     chance = positive_share(evaluation)
     caption = (
-        f"average precision is {with_interval(model.metrics, 'average_precision')}; "
-        f"chance gives {number(chance)}."
+        f"Average precision is {_measured(evaluation, 'average_precision')}; chance gives {number(chance)}."
     )
-    if (precision := value_of(model.metrics, "precision")) is not None:
+    if len(evaluation.models) == 1 and (precision := value_of(evaluation.metrics, "precision")) is not None:
         caption += f" At the dot, {percent(precision)} of the flagged rows are truly positive."
     marks: list[Mark] = [
         *_model_lines(evaluation, "precision_recall"),
         Line("Chance", [0, 1], [chance, chance], theme.REFERENCE),
         *_operating_points(evaluation, "recall", "precision"),
     ]
-    caption = sentence(about(evaluation, model) + caption)
     return Chart("Precision–recall curve", caption, RECALL, PRECISION, marks)
 
 
 def gain_chart(evaluation: Evaluation) -> Chart:
-    model, ranking = ranked_models(evaluation)[0]
-    caption = (
-        f"the top-scoring fifth of the rows holds {percent(_found_in(ranking, 2))} of the "
-        f"positives, and the top half {percent(_found_in(ranking, 5))}."
-    )
+    ranked = ranked_models(evaluation)
+    fifths = by_model(evaluation, [(model, percent(_found_in(ranking, 2))) for model, ranking in ranked])
+    caption = f"Of all positives, the top-scoring fifth of the rows holds {fifths}"
+    caption += "." if evaluation.models[1:] else f", and the top half {percent(_found_in(ranked[0][1], 5))}."
     marks: list[Mark] = [
         *_model_lines(evaluation, "gain"),
         DIAGONAL,
         Line("Perfect", [0, positive_share(evaluation), 1], [0, 1, 1], theme.SECOND_REFERENCE),
         *_operating_points(evaluation, "detection_prevalence", "recall"),
     ]
-    found = axis("Share of positives found", percent=True)
-    return Chart("Cumulative gain", sentence(about(evaluation, model) + caption), FLAGGED, found, marks)
+    return Chart("Cumulative gain", caption, FLAGGED, axis("Share of positives found", percent=True), marks)
 
 
 def lift_chart(evaluation: Evaluation) -> Chart:
-    model, ranking = ranked_models(evaluation)[0]
-    caption = (
-        f"positives are {number(10 * _found_in(ranking, 1), 2)} times as common in the "
-        "top-scoring tenth as in all rows."
-    )
-    lines = _model_lines(evaluation, "lift")
-    return _lift(sentence(about(evaluation, model) + caption), lines)
+    lifts = [(model, number(10 * _found_in(ranking, 1), 2)) for model, ranking in ranked_models(evaluation)]
+    caption = f"In the top-scoring tenth, the lift is {by_model(evaluation, lifts)}."
+    if len(evaluation.models) == 1:
+        caption = f"Positives are {lifts[0][1]} times as common in the top-scoring tenth as in all rows."
+    return _lift(caption, _model_lines(evaluation, "lift"))
 
 
 def class_charts(model: Model) -> list[Chart]:
@@ -136,6 +134,13 @@ def macro_charts(evaluation: Evaluation) -> list[Chart]:
     ]
 
 
+def _measured(evaluation: Evaluation, key: str) -> str:
+    if len(evaluation.models) == 1:
+        return with_interval(evaluation.metrics, key)
+    values = [(model, value_of(model.metrics, key)) for model, _ in ranked_models(evaluation)]
+    return by_model(evaluation, [(model, "undefined" if v is None else number(v)) for model, v in values])
+
+
 def _found_in(ranking: Ranking, tenths: int) -> float:
     """From the decile table where there is one: it is exact, and the curve has been thinned."""
     return (
@@ -164,14 +169,8 @@ def _line(label: str, rankings: Iterable[Ranking], kind: Kind, pen: theme.Pen) -
 
 
 def _model_lines(evaluation: Evaluation, kind: Kind) -> list[Line]:
-    several = len(evaluation.models) > 1
     return [
-        _line(
-            model.name if several else "Model",
-            [ranking],
-            kind,
-            theme.series_pen(evaluation.models.index(model)),
-        )
+        _line(label_of(evaluation, model, "Model"), [ranking], kind, pen_of(evaluation, model))
         for model, ranking in ranked_models(evaluation)
     ]
 

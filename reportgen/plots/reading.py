@@ -3,13 +3,24 @@
 from bisect import bisect_left
 
 from reportgen.evaluation import Curve, Evaluation, Metrics, Model
-from reportgen.formatting import named, number, score
+from reportgen.formatting import named, number, score, series
+from reportgen.plots import theme
 
 MOST_COLOURED_CLASSES = 5
+MOST_DETAILED_MODELS = 4
+"""How many models get figures and tables of their own, or share a crowded figure."""
+RARE = 0.05
 
 
 def value_of(metrics: Metrics, key: str) -> float | None:
     return metrics[key].value if key in metrics else None
+
+
+def by_model(evaluation: Evaluation, facts: list[tuple[Model, str]]) -> str:
+    """One fact about each model, as "0.7 for “a” and 0.8 for “b”"; about the only model, the bare fact."""
+    if len(evaluation.models) == 1:
+        return facts[0][1]
+    return series([f"{fact} for {named(model.name, 30)}" for model, fact in facts])
 
 
 def with_interval(metrics: Metrics, key: str) -> str:
@@ -34,6 +45,20 @@ def positive_share(evaluation: Evaluation) -> float:
     return evaluation.class_counts.get(evaluation.positive or "", 0) / sum(evaluation.class_counts.values())
 
 
+def is_rare(evaluation: Evaluation) -> bool:
+    return 0 < positive_share(evaluation) < RARE
+
+
+def pen_of(evaluation: Evaluation, model: Model) -> theme.Pen:
+    """A model keeps its colour, dash and shape throughout the report."""
+    return theme.series_pen(next(i for i, each in enumerate(evaluation.models) if each is model))
+
+
+def label_of(evaluation: Evaluation, model: Model, alone: str) -> str:
+    """A legend names the model among several, and otherwise says what the line is."""
+    return model.name if len(evaluation.models) > 1 else alone
+
+
 def score_name(model: Model) -> str:
     if model.score_type == "raw":
         return "Score"
@@ -43,11 +68,6 @@ def score_name(model: Model) -> str:
 
 def decision_name(model: Model) -> str:
     return "The model’s decisions" if model.threshold is None else f"Threshold {score(model.threshold)}"
-
-
-def about(evaluation: Evaluation, model: Model) -> str:
-    """The opening of a caption that speaks of one model among several."""
-    return f"For {named(model.name, 40)}: " if len(evaluation.models) > 1 else ""
 
 
 def of_model(title: str, evaluation: Evaluation, model: Model) -> str:

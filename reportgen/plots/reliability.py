@@ -1,10 +1,10 @@
 """An evaluation in; reliability diagrams out."""
 
 from reportgen.evaluation import Evaluation, Model, Reliability, ScoreBand
-from reportgen.formatting import counted, named, percent
+from reportgen.formatting import counted, named, number, percent
 from reportgen.plots import theme
-from reportgen.plots.chart import Band, Chart, Dots, Line, Mark, axis, segments
-from reportgen.plots.reading import about, coloured_classes, sentence
+from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis, probability_axis, segments
+from reportgen.plots.reading import by_model, coloured_classes, is_rare, of_model, pen_of, sentence, value_of
 
 PERFECT = Line("Perfect", [0, 1], [0, 1], theme.REFERENCE)
 
@@ -14,35 +14,44 @@ def reliability_of(model: Model) -> Reliability | None:
 
 
 def reliability_chart(evaluation: Evaluation, model: Model, reliability: Reliability) -> Chart:
-    """One model's isotonic curve with its band and binned points, beside the other models' curves."""
-    curve, bands = reliability.curve, reliability.bands
-    several = len(evaluation.models) > 1
-    pen = theme.series_pen(evaluation.models.index(model))
+    """One model's isotonic curve with its band and binned points."""
+    curve, bands, pen = reliability.curve, reliability.bands, pen_of(evaluation, model)
     marks: list[Mark] = []
     if curve.low and curve.high:
         marks.append(Band("95% band", curve.x, curve.low, curve.high, pen))
-    for index, each in enumerate(evaluation.models):
-        if own := reliability_of(each):
-            label = each.name if several else "Isotonic fit"
-            marks.append(Line(label, own.curve.x, own.curve.y, theme.series_pen(index)))
     means = [band.mean_score for band in bands]
     intervals = segments((band.observed.low, band.observed.high) for band in bands)
     marks += [
+        Line("Isotonic fit", curve.x, curve.y, pen),
         PERFECT,
         Line("", segments(zip(means, means, strict=True)), intervals, theme.Pen(theme.INK.colour, width=0.5)),
         Dots("Score bands", means, [band.observed.value for band in bands], theme.INK, 2.2),
     ]
     binary = evaluation.task == "binary"
-    return Chart(
-        "Reliability diagram" if binary else "Reliability of the top probability",
-        sentence(about(evaluation, model) + _band_caption(bands, "positive" if binary else "right")),
-        axis("Predicted probability"),
-        axis("Observed share of positives" if binary else "Share predicted rightly"),
-        marks,
+    title = of_model(
+        "Reliability diagram" if binary else "Reliability of the top probability", evaluation, model
     )
+    caption = sentence(_band_caption(bands, "positive" if binary else "right"))
+    return Chart(title, caption, *_axes(evaluation), marks)
 
 
-def class_reliability_chart(model: Model) -> Chart | None:
+def overlaid_reliability_chart(evaluation: Evaluation) -> Chart | None:
+    curves = [(model, own.curve) for model in evaluation.models if (own := reliability_of(model))]
+    if len(curves) < 2:
+        return None
+    lines = [Line(model.name, curve.x, curve.y, pen_of(evaluation, model)) for model, curve in curves]
+    errors = [(m, number(ece)) for m, _ in curves if (ece := value_of(m.metrics, "ece")) is not None]
+    caption = f"The calibration error (ECE) is {by_model(evaluation, errors) or 'undefined'}."
+    return Chart("Reliability of the models", caption, *_axes(evaluation), [*lines, PERFECT])
+
+
+def _axes(evaluation: Evaluation) -> tuple[Axis, Axis]:
+    observed = "Observed share of positives" if evaluation.task == "binary" else "Share predicted rightly"
+    rare = is_rare(evaluation)
+    return probability_axis("Predicted probability", rare=rare), probability_axis(observed, rare=rare)
+
+
+def class_reliability_chart(evaluation: Evaluation, model: Model) -> Chart | None:
     views = {label: view.reliability for label, view in model.class_views.items() if view.reliability}
     shown = [label for label in coloured_classes(model) if label in views]
     if not shown:
@@ -61,7 +70,7 @@ def class_reliability_chart(model: Model) -> Chart | None:
         f"{percent(band.mean_score)}, it is the true class in {percent(band.observed.value or 0)} of rows."
     )
     x, y = axis("Predicted probability of the class"), axis("Observed share of the class")
-    return Chart("Reliability by class", caption, x, y, [*lines, PERFECT])
+    return Chart(of_model("Reliability by class", evaluation, model), caption, x, y, [*lines, PERFECT])
 
 
 def _gap(band: ScoreBand) -> float:

@@ -11,17 +11,21 @@ from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Line
 from reportgen.plots.distributions import distribution_chart
 from reportgen.plots.ranking import DIAGONAL, FPR, PRECISION, RECALL
-from reportgen.plots.reading import of_model
+from reportgen.render.binning import threshold_caveat
 from reportgen.render.figures import Figure, figure
 from reportgen.render.measures import shown, title_of
+from reportgen.render.text import clipped
 
+MOST_MODELS = 6
+"""Each takes some 50 kB of a page that should stay under 1 MB."""
 COUNTS = ("tp", "fp", "fn", "tn")
 Place = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
 class Explorer:
-    title: str
+    model: str
+    caveat: str
     figures: list[Figure]
     measures: list[tuple[str, str]]
     start: int
@@ -32,16 +36,25 @@ class Explorer:
     """By figure, where its marker stands at each stop, in percent from the left and the top."""
 
 
-def explorer(evaluation: Evaluation) -> Explorer | None:
-    model = next((model for model in evaluation.models if model.threshold_table), None)
-    if not (model and model.threshold_table and model.view and model.view.ranking):
+def explorers(evaluation: Evaluation) -> list[Explorer]:
+    ranked = [model for model in evaluation.models if model.threshold_table][:MOST_MODELS]
+    return [found for model in ranked if (found := _explorer(evaluation, model))]
+
+
+def _explorer(evaluation: Evaluation, model: Model) -> Explorer | None:
+    if not (model.threshold_table and model.view and model.view.ranking):
         return None
     table, ranking = model.threshold_table, model.view.ranking
     scores = distribution_chart(evaluation, model, model.view.distribution)
     roc = Line("", ranking.roc.x, ranking.roc.y, theme.BLUE)
     precision_recall = Line("", ranking.precision_recall.x, ranking.precision_recall.y, theme.BLUE)
     charts = [
-        replace(scores, caption="Rows at or to the right of the line are flagged.", marks=scores.marks[:2]),
+        replace(
+            scores,
+            title="Scores by true class",
+            caption="Rows at or to the right of the line are flagged.",
+            marks=scores.marks[:2],
+        ),
         Chart("ROC", "The dot is the chosen threshold.", FPR, RECALL, [roc, replace(DIAGONAL, label="")]),
         Chart("Precision–recall", "The dot is the chosen threshold.", RECALL, PRECISION, [precision_recall]),
     ]
@@ -60,7 +73,8 @@ def explorer(evaluation: Evaluation) -> Explorer | None:
     texts |= {name: [amount(count) for count in getattr(table, name)] for name in COUNTS}
     texts |= {key: [shown(key, value) for value in values] for key, values in measures.items()}
     return Explorer(
-        title=of_model("Try another threshold", evaluation, model),
+        model=clipped(model.name, 40),
+        caveat=threshold_caveat(model),
         figures=figures,
         measures=[(key, title_of(key)) for key in measures],
         start=_start(model, table),

@@ -3,9 +3,9 @@
 import base64
 from dataclasses import dataclass
 
-from reportgen.plots.chart import Chart, Line
-from reportgen.plots.draw import Frame, draw
-from reportgen.plots.matrices import Matrix
+from reportgen.plots.chart import Chart, Dots, Line, Mark
+from reportgen.plots.draw import Drawing, Frame, draw, draw_strip
+from reportgen.plots.matrices import Matrix, Square
 from reportgen.render.text import clipped, width
 
 SHADES = 8
@@ -35,6 +35,7 @@ class Figure:
     legend: list[Key]
     named_rows: bool
     frame: Frame
+    half: bool
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,32 @@ class Grid:
     half: bool
     dense: bool
     column_names: list[str]
-    rows: list[tuple[str, list[tuple[str, str, str]]]]
-    """A row's name, then the text, the note and the CSS classes of each square."""
+    rows: list[tuple[str, list[tuple[Square, str]]]]
+    """A row's name, then each square with its CSS classes."""
 
 
-def figure(chart: Chart) -> Figure:
-    drawing = draw(chart)
+def figure(chart: Chart, *, half: bool = True) -> Figure:
+    return _figure(chart, draw(chart, wide=not half), half)
+
+
+def strip(chart: Chart) -> Figure:
+    return _figure(chart, draw_strip(chart), False)
+
+
+def _key_shape(mark: Mark) -> str:
+    if isinstance(mark, Line):
+        return mark.pen.dash
+    if isinstance(mark, Dots):
+        return f"dot {mark.pen.shape}"
+    return type(mark).__name__.lower() + " outlined" * (mark.pen.dash != "solid")
+
+
+def _figure(chart: Chart, drawing: Drawing, half: bool) -> Figure:
     frame = drawing.frame
-    legend = []
+    legend: dict[str, Key] = {}
     for mark in chart.marks:
         if mark.label:
-            shape = mark.pen.dash if isinstance(mark, Line) else type(mark).__name__.lower()
-            dashed = shape == "bars" and mark.pen.dash != "solid"
-            legend.append(Key(clipped(mark.label, 34), shape + " outlined" * dashed, mark.pen.colour))
+            legend.setdefault(mark.label, Key(clipped(mark.label, 34), _key_shape(mark), mark.pen.colour))
     return Figure(
         title=chart.title,
         caption=chart.caption,
@@ -66,9 +80,10 @@ def figure(chart: Chart) -> Figure:
         y_title=chart.y.title,
         x_labels=[(frame.left(place), text) for place, text in chart.x.ticks],
         y_labels=[(frame.top(place), clipped(text, 60)) for place, text in chart.y.ticks],
-        legend=legend,
+        legend=list(legend.values()),
         named_rows=chart.named_rows,
         frame=frame,
+        half=half,
     )
 
 
@@ -83,7 +98,7 @@ def grid(matrix: Matrix) -> Grid:
     rows = []
     for place, (name, squares) in enumerate(zip(names, matrix.squares, strict=True), 1):
         cells = [
-            (each.text, each.note, _shade(each.share) + " diagonal" * each.on_diagonal) for each in squares
+            (each, f"{_shade(each.share)} {'right' if each.on_diagonal else 'wrong'}") for each in squares
         ]
         rows.append((f"{name}\N{LEFT-TO-RIGHT MARK}\N{NO-BREAK SPACE}({place})" if numbered else name, cells))
     column_names = [f"({place})" for place in range(1, size + 1)] if numbered else names

@@ -73,10 +73,10 @@ def measure_tables(title: str, by_model: Mapping[str, Metrics], keys: Iterable[s
         return []
     if len(by_model) == 1:
         (metrics,) = by_model.values()
-        heads = [Column("Measure", 21, False), Column("Value", 8), Column("95% interval", 15)]
+        heads = [Column("Measure", 21, False), Column("Value", 7), Column("95% interval", 14)]
         rows = [[Entry(title_of(key)), *_abreast(key, metrics[key])] for key in present]
         note = footnote(by_model, present, undefined=False)
-        return [Table(title, [*heads, Column("Meaning", 56, False)], rows, note)]
+        return [Table(title, [*heads, Column("Meaning", 58, False)], rows, note)]
     names = list(by_model)
     groups = [names[i : i + MOST_MODELS_ABREAST] for i in range(0, len(names), MOST_MODELS_ABREAST)]
     return [_side_by_side(title, {name: by_model[name] for name in group}, present) for group in groups]

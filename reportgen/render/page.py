@@ -1,7 +1,7 @@
 """An evaluation in; its sections out, with the figures drawn and the parts arranged in rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.evaluation import Evaluation
 from reportgen.plots.chart import Chart
@@ -29,14 +29,16 @@ SECTIONS = (
     checks_section,
 )
 Block = Heading | Paragraph | Table | Figure | Grid
+Unset = Heading | Paragraph | Table | Chart | Grid
+Row = list[tuple[str, Block]]
 
 
 @dataclass(frozen=True)
 class Chapter:
     id: str
     title: str
-    rows: list[list[tuple[str, Block]]]
-    """Each row is one block as wide as the page, or up to two narrow ones; each block comes with its kind."""
+    rows: list[Row]
+    """Each row is one block as wide as the page, or two narrow ones; each block comes with its kind."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,21 @@ def page(evaluation: Evaluation) -> Page:
     return Page(evaluation, chapters, record(evaluation))
 
 
-def _rows(parts: Iterable[Part]) -> list[list[tuple[str, Block]]]:
-    rows: list[list[tuple[str, Block]]] = []
+def _rows(parts: Iterable[Part]) -> list[Row]:
+    """Narrow parts stand in pairs. One that finds no partner takes the whole width, and leaves no hole."""
+    rows: list[list[Unset]] = []
     has_room = False
     for part in parts:
-        block = figure(part) if isinstance(part, Chart) else grid(part) if isinstance(part, Matrix) else part
-        narrow = isinstance(block, Figure) or (isinstance(block, Table | Grid) and block.half)
+        block = grid(part) if isinstance(part, Matrix) else part
+        narrow = isinstance(block, Chart) or (isinstance(block, Table | Grid) and block.half)
         if not (narrow and has_room):
             rows.append([])
-        rows[-1].append((type(block).__name__.lower(), block))
+        rows[-1].append(block)
         has_room = narrow and len(rows[-1]) == 1
-    return rows
+    return [[_set(block, half=len(row) == 2) for block in row] for row in rows]
+
+
+def _set(part: Unset, *, half: bool) -> tuple[str, Block]:
+    if isinstance(part, Chart):
+        return "figure", figure(part, half=half)
+    return type(part).__name__.lower(), replace(part, half=half) if isinstance(part, Table | Grid) else part

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.plots.chart import Chart
 from reportgen.plots.matrices import Matrix
 
-DIGIT_SHARE = 0.88
+DIGIT_SHARE = 0.94
 """The width of a digit in a table, in percent of the page's."""
 
 

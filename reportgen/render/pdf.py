@@ -1,10 +1,7 @@
 """A page's content and report.json in; a tagged PDF/A-3 file that holds both out."""
 
-import contextlib
 import io
-import os
 import threading
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from types import ModuleType
@@ -15,11 +12,11 @@ from reportgen.errors import ReportgenError
 from reportgen.render.assets import Assets, media_type
 from reportgen.render.html import print_html
 from reportgen.render.page import Page
-from reportgen.render.sections.summary import PAGE_LINES
+from reportgen.render.sections.summary import PAGE_LINES, summary
 
 # No such folder exists: the fetcher maps it to the template folder, whose real path stays out of the PDF.
 TEMPLATE_URL = "file:///reportgen-template/"
-SUMMARY_ROOMS = (PAGE_LINES, PAGE_LINES - 6, PAGE_LINES - 14, 1)
+SUMMARY_ROOMS = (PAGE_LINES, PAGE_LINES - 5, PAGE_LINES - 12, PAGE_LINES - 24, 1)
 NO_PANGO = (
     "The PDF needs the Pango library, which was not found. Install it with "
     "`sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Debian, Ubuntu), "
@@ -49,7 +46,7 @@ def pdf_bytes(page: Page, report_json: bytes, template: Path | None) -> bytes:
         relationship="Source",
     )
     options = {"pdf_variant": "pdf/a-3a", "attachments": [attachment]}
-    with _ONE_AT_A_TIME, _font_clock(created):
+    with _ONE_AT_A_TIME:
         # The summary is cut by an estimate of its height. Where that fell short, it is set again with less.
         for room in SUMMARY_ROOMS:
             html = print_html(page, template, room)
@@ -57,9 +54,10 @@ def pdf_bytes(page: Page, report_json: bytes, template: Path | None) -> bytes:
                 string=html, base_url=TEMPLATE_URL, url_fetcher=_fetcher(Assets(template))
             )
             document = source.render(**options)
-            if not any("summary-end" in later.anchors for later in document.pages[1:]):
+            last = "summary-end" if summary(page.evaluation, room).setting == "crowded" else "contents"
+            if not any(last in later.anchors for later in document.pages[1:]):
                 break
-        return bytes(document.write_pdf(**options))
+        return bytes(document.write_pdf(finisher=_undate_fonts, **options))
 
 
 def _fetcher(assets: Assets) -> Any:
@@ -86,15 +84,17 @@ def _created(text: str) -> datetime:
         ) from error
 
 
-@contextlib.contextmanager
-def _font_clock(created: datetime) -> Iterator[None]:
-    """fontTools stamps the time into each font that it saves, and can be told another only this way."""
-    before = os.environ.get("SOURCE_DATE_EPOCH")
-    os.environ["SOURCE_DATE_EPOCH"] = str(int(created.timestamp()))
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["SOURCE_DATE_EPOCH"]
-        else:
-            os.environ["SOURCE_DATE_EPOCH"] = before
+def _undate_fonts(_document: object, pdf: Any) -> None:
+    """Fonts that pass through fontTools carry the time: emoji, variable fonts, or any without HarfBuzz."""
+    from fontTools.ttLib import TTFont  # comes with WeasyPrint, and is as slow to import
+
+    for item in pdf.objects:
+        facts = getattr(item, "extra", {})
+        if "Length1" in facts or facts.get("Subtype") == "/OpenType":
+            font = TTFont(io.BytesIO(item.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
+            font["head"].modified = font["head"].created
+            undated = io.BytesIO()
+            font.save(undated)
+            item.stream = [undated.getvalue()]
+            if "Length1" in facts:
+                facts["Length1"] = len(item.stream[0])

@@ -56,14 +56,14 @@ def open_report(browser, reports, tmp_path):
 
 
 def field(page, name):
-    return page.locator(f"[data-field={name}]").inner_text()
+    return page.locator(f".panel:visible [data-field={name}]").inner_text()
 
 
 def test_the_explorer_agrees_with_counting_the_rows(open_report, reports):
     page = open_report()
     thresholds = reports["binary"].models[0].threshold_table.thresholds
     for stop in range(0, len(thresholds), len(thresholds) // 8):
-        page.locator("#threshold").fill(str(stop))
+        page.locator("#threshold-1").fill(str(stop))
         flagged = thresholds[stop] <= SCORES
         tp, fp, fn, tn = (int((a & b).sum()) for a in (flagged, ~flagged) for b in (TRUTH, ~TRUTH))
         assert field(page, "threshold") == score(thresholds[stop])
@@ -74,9 +74,16 @@ def test_the_explorer_agrees_with_counting_the_rows(open_report, reports):
         assert field(page, "total_cost") == amount(fp + 4 * fn)
 
 
+def test_the_explorer_shows_the_chosen_model(open_report, reports):
+    page = open_report()
+    for model in reversed(reports["binary"].models):
+        page.locator("#explorer select").select_option(model.name)
+        assert field(page, "recall") == number(model.metrics["recall"].value)
+
+
 def test_the_dot_on_the_roc_curve_stands_over_its_false_positive_rate(open_report):
     page = open_report()
-    page.locator("#threshold").fill("40")
+    page.locator("#threshold-1").fill("40")
     roc = page.locator("#explorer figure").nth(1)
     zero, one, dot = (
         (box := each.bounding_box())["x"] + box["width"] / 2
@@ -88,12 +95,12 @@ def test_the_dot_on_the_roc_curve_stands_over_its_false_positive_rate(open_repor
 def test_the_explorer_works_by_keyboard(open_report):
     page = open_report()
     assert field(page, "threshold") == "0.5"
-    page.locator("#threshold").focus()
+    page.locator("#threshold-1").focus()
     page.keyboard.press("ArrowRight")
     assert float(field(page, "threshold")) > 0.5
     page.keyboard.press("Home")
     assert field(page, "fn") == "0"
-    assert "recall 1.000" in page.locator("#threshold").get_attribute("aria-valuetext")
+    assert "recall 1.000" in page.locator("#threshold-1").get_attribute("aria-valuetext")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert field(page, "threshold") == "0.5"

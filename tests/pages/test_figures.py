@@ -1,15 +1,18 @@
 """What the figures show, as numbers."""
 
+import itertools
 import re
 
 import matplotlib
 import pytest
 
-from reportgen.plots import ranking, theme, thresholds
-from reportgen.plots.chart import Chart, Line, axis
-from reportgen.plots.distributions import distribution_chart
+from reportgen.evaluation import Histogram
+from reportgen.plots import costs, ranking, theme
+from reportgen.plots.chart import Band, Chart, Dots, Line, axis, probability_axis
+from reportgen.plots.distributions import coarsened, distribution_chart
 from reportgen.plots.draw import HEIGHT, MARGIN, WIDTH, draw
 from reportgen.plots.forests import forest_chart
+from reportgen.plots.gauges import gauge
 from reportgen.plots.matrices import confusion_matrix, mean_probability_matrix
 
 
@@ -44,12 +47,13 @@ def test_the_confusion_matrix_has_predictions_in_rows(worked):
     matrix = confusion_matrix(worked.evaluation, worked.models[0])
     assert (matrix.rows_title, matrix.classes) == ("Predicted", ["1", "0"])
     assert [[square.text for square in row] for row in matrix.squares] == [["3", "2"], ["1", "2"]]
+    assert [square.outcome for square in matrix.squares[0]] == ["Found (TP)", "False alarms (FP)"]
     assert [square.share for square in matrix.squares[0]] == [3 / 4, 2 / 4]
 
 
 def test_the_heat_map_has_truth_in_columns(many_classes):
     report = many_classes(["a", "b", "c"])
-    matrix = mean_probability_matrix(report.evaluation, report.models[0].class_means)
+    matrix = mean_probability_matrix(report.evaluation, report.models[0], report.models[0].class_means)
     for column in zip(*matrix.squares, strict=True):
         assert sum(square.share for square in column) == pytest.approx(1, abs=1e-4)
 
@@ -61,17 +65,56 @@ def test_each_class_of_the_histogram_sums_to_one(review):
 
 
 def test_the_cheapest_threshold_is_the_lowest_point_of_the_cost_line(review):
-    chart = thresholds.cost_chart(review.report.models[0])
-    assert mark(chart, "Cheapest").y == [min(mark(chart, "Total cost").y)]
+    chart = costs.cost_chart(review.report.evaluation)
+    lowest = [min(mark(chart, name).y) for name in ("champion", "challenger")]
+    assert [each.y[0] for each in chart.marks if isinstance(each, Dots)] == lowest
 
 
-def test_a_forest_puts_each_value_beside_its_slice(review):
-    model = review.report.models[0]
-    chart = forest_chart(model, model.slices, "roc_auc")
-    names, dots = dict(chart.y.ticks), mark(chart, "Slice")
-    assert {names[y]: x for x, y in zip(dots.x, dots.y, strict=True)} == {
-        each.value: each.metrics["roc_auc"].value for each in model.slices
-    }
+def test_a_forest_puts_each_models_value_beside_its_slice(review):
+    chart = forest_chart(review.report.evaluation, review.report.models[0].slices, "roc_auc")
+    names = dict(chart.y.ticks)
+    for model in review.report.models:
+        dots = mark(chart, model.name)
+        assert {names[round(y)]: x for x, y in zip(dots.x, dots.y, strict=True)} == {
+            each.value: each.metrics["roc_auc"].value for each in model.slices
+        }
+
+
+@pytest.mark.parametrize("make", [costs.cost_curve_chart, costs.decision_chart])
+def test_models_are_overlaid(review, make):
+    chart = make(review.report.evaluation)
+    assert mark(chart, "champion").y != mark(chart, "challenger").y
+    assert "for “challenger”" in chart.caption
+
+
+@pytest.mark.parametrize(("key", "zone"), [("roc_auc", (0, 0.5)), ("brier", (0.25, 1))])
+def test_a_gauge_shades_the_side_that_is_worse_than_no_skill(worked, key, zone):
+    chart = gauge(next(each for each in worked.headlines if each.metric == key), worked.models)
+    band, dot = (next(each for each in chart.marks if isinstance(each, kind)) for kind in (Band, Dots))
+    assert sorted(band.x) == [zone[0], min(zone[1], chart.x.high)]
+    assert dot.x == [worked.metrics[key].value]
+
+
+@pytest.mark.parametrize(("rows", "bins"), [(60, 10), (500, 20), (5000, 40)])
+def test_few_rows_get_fewer_bins(rows, bins):
+    fine = Histogram(edges=list(range(41)), positives=[1] * 40, negatives=[2] * 40)
+    merged = coarsened(fine, rows)
+    assert merged.edges == list(range(0, 41, 40 // bins))
+    assert (merged.positives, merged.negatives) == ([40 // bins] * bins, [80 // bins] * bins)
+
+
+def test_a_rare_events_axis_spreads_out_the_small_probabilities():
+    frame = draw(Chart("", "", probability_axis("", rare=True), axis(""), [])).frame
+    assert frame.left(0.25) == 50
+
+
+def test_series_of_one_dash_differ_in_grey():
+    def grey(pen):
+        red, green, blue = bytes.fromhex(pen.colour[1:])
+        return 0.3 * red + 0.59 * green + 0.11 * blue
+
+    for one, other in itertools.combinations(theme.SERIES, 2):
+        assert one.dash != other.dash or abs(grey(one) - grey(other)) > 30
 
 
 @pytest.mark.parametrize(

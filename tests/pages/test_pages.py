@@ -115,7 +115,7 @@ def test_an_undefined_measure_shows_its_reason(render, truth, score):
 def test_counts_in_the_billions_are_not_split_over_lines(render):
     table = {"truth": [1, 1, 0, 0], "pred": [1, 0, 1, 0], "n": [4_123_456_789, 5, 1_000_000_000, 7]}
     text = " ".join(render(reportgen.evaluate(table, count="n", cost="fp=30,fn=1")).pages)
-    assert "TP) 4,123,456,789 " in text
+    assert "(TP) 4,123,456,789 " in text
     assert "Total cost 30,000,000,005 " in text
 
 

@@ -2,7 +2,7 @@
 
 from reportgen.evaluation import Evaluation
 from reportgen.render.parts import Column, Entry, Part, Section, Table, entries
-from reportgen.render.sections.summary import finding_title, requirement_value
+from reportgen.render.sections.summary import finding_title, requirement_value, whose
 
 STATUSES = {
     "raised": ("Raised", "bad"),
@@ -14,10 +14,10 @@ STATUSES = {
 def checks_section(evaluation: Evaluation) -> Section:
     parts: list[Part | None] = []
     if evaluation.requirements:
-        heads = [Column("Requirement", 34, False), Column("Model", 28, False), Column("Value", 24)]
+        heads = [Column("Requirement", 62, False), Column("Value", 24)]
         rows = [
             [
-                *entries(each.text, each.model, requirement_value(each)),
+                *entries(each.text + whose(evaluation, each), requirement_value(each)),
                 Entry("Met", tone="good") if each.passed else Entry("Not met", tone="bad"),
             ]
             for each in evaluation.requirements
@@ -29,6 +29,6 @@ def checks_section(evaluation: Evaluation) -> Section:
         rows.append(
             [Entry(finding_title(finding)), Entry(status, tone=tone), Entry(finding.text, tone="meaning")]
         )
-    heads = [Column("Rule", 24, False), Column("Outcome", 14, False), Column("What was seen", 62, False)]
+    heads = [Column("Rule", 24, False), Column("Outcome", 15, False), Column("What was seen", 61, False)]
     parts.append(Table("Rules applied to every report", heads, rows))
     return Section("checks", "Checks", parts)

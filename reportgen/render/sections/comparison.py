@@ -41,7 +41,7 @@ def _row(comparison: Comparison) -> list[Entry]:
     return [
         Entry(title_of(key)),
         Entry(("+" if value and value > 0 else "") + shown(key, value), tone="value"),
-        Entry(interval(key, comparison.low, comparison.high), tone="muted"),
+        Entry(interval(key, comparison.low, comparison.high) or DASH, tone="muted"),
         Entry(DASH if comparison.p_value is None else p_value(comparison.p_value)),
         Entry(
             comparison.outcome.capitalize(),

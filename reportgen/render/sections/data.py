@@ -4,8 +4,9 @@ from reportgen.evaluation import Evaluation
 from reportgen.formatting import amount, counted, percent
 from reportgen.plots.distributions import class_distribution_charts, confidence_chart, distribution_chart
 from reportgen.plots.forests import MOST_BARS, balance_chart
+from reportgen.render.binning import binning_notes
 from reportgen.render.measures import subject
-from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries
+from reportgen.render.parts import Part, Section, Table, columns, entries
 from reportgen.render.text import clipped
 
 
@@ -15,21 +16,15 @@ def data_section(evaluation: Evaluation) -> Section:
     parts += [
         distribution_chart(evaluation, model, model.view.distribution) for model in scored if model.view
     ]
-    if len(scored) != 1:
+    # The table gives the balance in numbers; its chart is for when it completes a pair.
+    if len(scored) % 2 == 0:
         parts.insert(1, balance_chart(evaluation))
-    for model in [model for model in evaluation.models if model.class_views][:1]:
+    for model in [model for model in evaluation.models if model.class_views or model.top_label][:1]:
         parts.append(subject(evaluation, model, "The score distributions are"))
-        charts = class_distribution_charts(model)
+        charts = class_distribution_charts(evaluation, model)
         # Three classes and the confidence fill two rows of figures.
-        parts += [confidence_chart(model.top_label), *charts[:3]] if model.top_label else charts
-    for model in evaluation.models:
-        if binning := model.binning:
-            text = (
-                f"The scores of {clipped(model.name, 60)} were counted in {amount(binning.bins)} bins "
-                f"({binning.method}), which moves ROC AUC by at most {binning.auc_error_bound:.2g}."
-            )
-            parts.append(Paragraph(text))
-    return Section("data", "Data", parts)
+        parts += [confidence_chart(evaluation, model.top_label), *charts[:3]] if model.top_label else charts
+    return Section("data", "Data", [*binning_notes(evaluation), *parts])
 
 
 def _rows_table(evaluation: Evaluation) -> Table:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from reportgen.evaluation import Evaluation, Model
-from reportgen.formatting import amount, named, percent, score
+from reportgen.formatting import amount, counted, named, percent, score
 from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS, AVERAGED_RANKINGS, WAYS_TO_AVERAGE
-from reportgen.plots.matrices import MOST_CLASSES, commonest_errors, confusion_matrix, shown_classes
+from reportgen.plots.matrices import MOST_CLASSES, OUTCOMES, commonest_errors, confusion_matrix, shown_classes
 from reportgen.plots.reading import of_model
 from reportgen.render.figures import MOST_CLASSES_AT_HALF_WIDTH
 from reportgen.render.measures import (
@@ -27,18 +27,15 @@ def decisions_section(evaluation: Evaluation) -> Section:
     if not deciding:
         text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
         return Section("decisions", "Decisions", missing(text))
-    parts: list[Part | None] = [Paragraph(" ".join(_rule(evaluation, model) for model in deciding))]
+    parts: list[Part | None] = [Paragraph(_rules(evaluation, deciding))]
     by_model = metrics_by_model(evaluation)
     keys = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
     overall = measure_tables("Measures of all decisions", by_model, keys)
-    if len(evaluation.classes) > MOST_CLASSES_AT_HALF_WIDTH:
-        # A tall matrix cannot be split; the table, which can, fills the page before it.
-        parts, overall = [*parts, *overall], []
     for model in deciding:
         parts.append(confusion_matrix(evaluation, model))
         if evaluation.task == "multiclass":
             parts.append(_errors_table(evaluation, model))
-        elif len(deciding) == 1:
+        elif len(deciding) % 2 and model is deciding[-1]:
             parts.append(_outcomes_table(evaluation, model))
     parts += overall
     positive = named(evaluation.positive or "", 40)
@@ -52,8 +49,16 @@ def decisions_section(evaluation: Evaluation) -> Section:
     return Section("decisions", "Decisions", parts)
 
 
-def _rule(evaluation: Evaluation, model: Model) -> str:
-    who = named(model.name, 40) if len(evaluation.models) > 1 else "The model"
+def _rules(evaluation: Evaluation, deciding: list[Model]) -> str:
+    if len(evaluation.models) == 1:
+        return _rule(evaluation, deciding[0], "The model")
+    shared = {_rule(evaluation, model, "Each model") for model in deciding}
+    if len(shared) == 1 and len(deciding) == len(evaluation.models):
+        return shared.pop()
+    return " ".join(_rule(evaluation, model, named(model.name, 40)) for model in deciding)
+
+
+def _rule(evaluation: Evaluation, model: Model, who: str) -> str:
     if model.threshold is not None:
         positive = named(evaluation.positive or "", 40)
         return f"{who} predicts {positive} when its score is {score(model.threshold)} or more."
@@ -70,17 +75,21 @@ def _outcomes_table(evaluation: Evaluation, model: Model) -> Table:
         (c.predicted == evaluation.positive, c.truth == evaluation.positive): c.count for c in model.confusion
     }
     total = sum(counts.values())
-    names = {
-        (True, True): "Found (true positives, TP)",
-        (False, True): "Missed (false negatives, FN)",
-        (True, False): "False alarms (false positives, FP)",
-        (False, False): "Cleared (true negatives, TN)",
-    }
-    rows = [
-        entries(name, amount(counts.get(cell, 0)), percent(counts.get(cell, 0) / total))
-        for cell, name in names.items()
-    ]
-    return Table("The four outcomes", columns("Outcome", 58, "Rows", "Of all"), rows, half=True)
+    positive = evaluation.positive or ""
+    negative = next((label for label in evaluation.classes if label != positive), "")
+    classes = {True: named(positive, 20), False: named(negative, 20)}
+    rows = []
+    for (flagged, truly), (name, _) in OUTCOMES.items():
+        count = counts.get((flagged, truly), 0)
+        kind = f"{'true' if flagged == truly else 'false'} {'positives' if flagged else 'negatives'}"
+        heading = Entry(f"{name}: {kind}", f"Truly {classes[truly]}, predicted {classes[flagged]}")
+        rows.append([heading, Entry(amount(count), tone="value"), Entry(percent(count / total))])
+    return Table(
+        of_model("The four outcomes", evaluation, model),
+        columns("Outcome", 64, "Rows", "Of all"),
+        rows,
+        half=True,
+    )
 
 
 def _errors_table(evaluation: Evaluation, model: Model) -> Table | None:
@@ -114,7 +123,7 @@ def _class_table(evaluation: Evaluation, model: Model) -> Table:
     keys = [key for key in PER_CLASS_KEYS if any(key in metrics for metrics in shown.values())]
     rows = [
         [
-            Entry(clipped(label, 120), f"{amount(evaluation.class_counts.get(label, 0))} rows"),
+            Entry(clipped(label, 120), counted(evaluation.class_counts.get(label, 0), "row")),
             *(stacked(key, metrics.get(key), reason=False) for key in keys),
         ]
         for label, metrics in shown.items()

@@ -4,9 +4,15 @@ from reportgen.evaluation import Evaluation, Model, Reliability
 from reportgen.formatting import amount, named, number, percent, score
 from reportgen.plots.distributions import probability_histogram
 from reportgen.plots.matrices import mean_probability_matrix
-from reportgen.plots.reading import of_model, value_of
-from reportgen.plots.reliability import class_reliability_chart, reliability_chart, reliability_of
-from reportgen.render.measures import family, measure_tables, metrics_by_model, subject
+from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model, value_of
+from reportgen.plots.reliability import (
+    class_reliability_chart,
+    overlaid_reliability_chart,
+    reliability_chart,
+    reliability_of,
+)
+from reportgen.render.figures import MOST_CLASSES_AT_HALF_WIDTH
+from reportgen.render.measures import family, measure_tables, metrics_by_model
 from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries, missing
 
 
@@ -17,21 +23,29 @@ def probabilities_section(evaluation: Evaluation) -> Section:
             "Calibration needs probabilities or logits. Give them with --score, and --score-type if need be."
         )
         return Section("probabilities", "Probabilities", missing(text))
-    model, reliability = calibrated[0]
-    keys = family("Probabilities")
-    parts: list[Part | None] = [
-        subject(evaluation, model, "Bands and bins are" if model.view else "Bands and figures by class are"),
-        reliability_chart(evaluation, model, reliability),
-        class_reliability_chart(model) or probability_histogram(reliability),
-        *measure_tables("Measures of the probabilities", metrics_by_model(evaluation), keys),
+    detailed = calibrated[:MOST_DETAILED_MODELS]
+    model, reliability = detailed[0]
+    figures: list[Part | None] = [
+        overlaid_reliability_chart(evaluation),
+        *(reliability_chart(evaluation, *each) for each in detailed),
+        class_reliability_chart(evaluation, model),
+    ]
+    means = mean_probability_matrix(evaluation, model, model.class_means) if model.class_means else None
+    small_means = means if len(evaluation.classes) <= MOST_CLASSES_AT_HALF_WIDTH else None
+    parts: list[Part | None] = [*filter(None, [*figures, small_means])]
+    if len(parts) % 2:  # otherwise the histograms under Data stand for it
+        parts.append(probability_histogram(evaluation, model, reliability))
+    parts += [
+        None if small_means else means,
+        *measure_tables(
+            "Measures of the probabilities", metrics_by_model(evaluation), family("Probabilities")
+        ),
         *(_recalibration(evaluation, each) for each, _ in calibrated),
-        _band_table(evaluation, model, reliability),
+        *(_band_table(evaluation, *each) for each in detailed),
     ]
     top_label = {each.name: each.top_label_metrics for each, _ in calibrated}
     top_keys = ("calibration_slope", "calibration_intercept", "observed_expected_ratio", "spiegelhalter_z")
     parts += measure_tables("The top probability against being right", top_label, top_keys)
-    if model.class_means:
-        parts.append(mean_probability_matrix(evaluation, model.class_means))
     return Section("probabilities", "Probabilities", parts)
 
 

@@ -3,7 +3,7 @@
 from reportgen.evaluation import Evaluation, Model, Ranking
 from reportgen.formatting import number, percent, score
 from reportgen.plots import ranking as charts
-from reportgen.plots.reading import of_model
+from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model
 from reportgen.render.measures import family, measure_tables, metrics_by_model, subject
 from reportgen.render.parts import Part, Section, Table, columns, entries, missing
 
@@ -21,7 +21,7 @@ def ranking_section(evaluation: Evaluation) -> Section:
         makers = (charts.roc_chart, charts.precision_recall_chart, charts.gain_chart, charts.lift_chart)
         parts += [make(evaluation) for make in makers]
         parts += measure_tables("Measures of ranking", by_model, family("Ranking"))
-        parts.append(_decile_table(evaluation, *ranked[0]))
+        parts += [_decile_table(evaluation, *each) for each in ranked[:MOST_DETAILED_MODELS]]
     elif tables := measure_tables("Measures of ranking", by_model, family("Ranking")):
         parts += [*missing("The curves need rows of both classes, and only one class occurs."), *tables]
     if not any(parts):

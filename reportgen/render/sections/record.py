@@ -9,13 +9,17 @@ from reportgen.evaluation import Estimate, Evaluation
 from reportgen.formatting import amount, counted
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.catalogue.multiclass import AVERAGES
-from reportgen.metrics.measure import Measure
+from reportgen.metrics.measure import Direction, Measure
 from reportgen.plots.reliability import reliability_of
 from reportgen.render.measures import title_of
 from reportgen.render.parts import Column, Entry, Table
 from reportgen.render.text import clipped
 
 HASHED = {"bytes": "the file", "content": "the values used", "counts": "the engine’s counts"}
+COUNTS_HASH = (
+    "The sums that the engine returned, not the bytes of the file: it will not match sha256sum, and a "
+    "change that leaves every sum as it was goes unnoticed."
+)
 MOST_INPUTS = 20
 LONGEST_SETTING = 600
 
@@ -23,7 +27,7 @@ LONGEST_SETTING = 600
 @dataclass(frozen=True)
 class Record:
     methods: Table
-    glossary: list[Measure]
+    glossary: Table
     provenance: list[tuple[str, str]]
 
 
@@ -41,8 +45,31 @@ def record(evaluation: Evaluation) -> Record:
     heads = [Column("Method", 32, False), Column("Used in this report for", 68, False)]
     # The averages are explained once, among the conventions, instead of three times for each measure.
     keys -= {measure.key for measure in AVERAGES}
-    glossary = [measure for key, measure in CATALOGUE.items() if key in keys]
-    return Record(Table("", heads, rows), glossary, _provenance(evaluation))
+    return Record(
+        Table("Where each interval and test comes from", heads, rows),
+        _glossary(keys),
+        _provenance(evaluation),
+    )
+
+
+def _glossary(keys: set[str]) -> Table:
+    rows = [
+        [Entry(measure.title), Entry(key, tone="meaning"), Entry(_formula(measure), tone="meaning")]
+        for key, measure in CATALOGUE.items()
+        if key in keys
+    ]
+    heads = [Column("Measure", 23, False), Column("Key", 22, False), Column("Formula", 55, False)]
+    note = (
+        "Higher is better, unless it says otherwise. The key is the name in report.json and for --require. "
+        "TP, FP, FN and TN are the true and false positives and negatives; y is an outcome, 0 or 1, and p "
+        "its probability or the prevalence."
+    )
+    return Table("Formulas", heads, rows, note)
+
+
+def _formula(measure: Measure) -> str:
+    usual = measure.direction is Direction.HIGHER
+    return measure.formula if usual else f"{measure.formula}; {measure.direction.value}"
 
 
 def _estimates(evaluation: Evaluation) -> Iterator[tuple[str, Estimate]]:
@@ -63,6 +90,8 @@ def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
         facts.append(
             (each.role.capitalize(), f"{each.name}{size}\nSHA-256 of {HASHED[each.hashed]}: {each.sha256}")
         )
+    if any(each.hashed == "counts" for each in provenance.inputs):
+        facts.append(("Hash covers", COUNTS_HASH))
     if rest := provenance.inputs[MOST_INPUTS:]:
         facts.append(("More inputs", f"{len(rest):,}, listed in report.json"))
     left_out = "".join(f"; {amount(count)} left out ({cause})" for cause, count in rows.left_out.items())

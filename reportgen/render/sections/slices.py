@@ -5,7 +5,7 @@ from reportgen.formatting import counted, named, number
 from reportgen.plots.forests import forest_chart
 from reportgen.plots.reading import of_model
 from reportgen.render.measures import footnote, stacked, title_of
-from reportgen.render.parts import Entry, Heading, Paragraph, Part, Section, Table, columns
+from reportgen.render.parts import Column, Entry, Heading, Paragraph, Part, Section, Table, columns, entries
 from reportgen.render.text import clipped
 
 TABLED = {
@@ -16,7 +16,8 @@ PLOTTED = {
     "binary": ("roc_auc", "recall", "fpr", "detection_prevalence", "accuracy"),
     "multiclass": ("accuracy", "kappa"),
 }
-MOST_MEASURES, MOST_FORESTS, MOST_SLICES = 6, 4, 40
+ENDS = ("Lowest in", "Highest in")
+MOST_MEASURES, MOST_FORESTS, MOST_SLICES, MOST_PLOTTED = 6, 4, 40, 24
 
 
 def slices_section(evaluation: Evaluation) -> Section | None:
@@ -28,30 +29,49 @@ def slices_section(evaluation: Evaluation) -> Section | None:
             "A slice marked small has too few rows, or too few of a class, to say much."
         )
     ]
-    for model in evaluation.models:
-        for column in dict.fromkeys(each.column for each in model.slices):
-            every = [each for each in model.slices if each.column == column]
-            slices = _most_telling(every)
-            parts += [Heading(of_model(f"By {named(column)}", evaluation, model)), _gaps(model, column)]
-            parts.append(_table(evaluation, model, slices, len(every)))
-            if model is evaluation.models[0]:
-                forests = [forest_chart(model, slices, key) for key in PLOTTED[evaluation.task]]
-                parts += [forest for forest in forests if forest][:MOST_FORESTS]
+    for column in dict.fromkeys(each.column for model in evaluation.models for each in model.slices):
+        parts.append(Heading(f"By {named(column)}"))
+        sliced = [
+            (model, own)
+            for model in evaluation.models
+            if (own := [each for each in model.slices if each.column == column])
+        ]
+        worse = {each.value for _, own in sliced for each in own if each.worse_on}
+        plotted = _most_telling(sliced[0][1], worse, MOST_PLOTTED // min(len(sliced), 2))
+        forests = [forest_chart(evaluation, plotted, key) for key in PLOTTED[evaluation.task]]
+        parts += [forest for forest in forests if forest][:MOST_FORESTS]
+        parts += [
+            _table(evaluation, m, _most_telling(own, worse, MOST_SLICES), len(own)) for m, own in sliced
+        ]
+        if left_out := len(sliced[0][1]) - len(plotted):
+            parts.append(
+                Paragraph(
+                    f"The plots show the worse and the largest slices, and leave out {left_out:,}.",
+                    muted=True,
+                )
+            )
+        parts.append(_gaps(evaluation, column))
     return Section("slices", "Slices", parts)
 
 
-def _most_telling(slices: list[Slice]) -> list[Slice]:
-    ranked = sorted(range(len(slices)), key=lambda i: (not slices[i].worse_on, -slices[i].rows))
-    return [slices[i] for i in sorted(ranked[:MOST_SLICES])]
+def _most_telling(slices: list[Slice], worse: set[str], most: int) -> list[Slice]:
+    ranked = sorted(range(len(slices)), key=lambda i: (slices[i].value not in worse, -slices[i].rows))
+    return [slices[i] for i in sorted(ranked[:most])]
 
 
-def _gaps(model: Model, column: str) -> Paragraph | None:
-    gaps = [
-        f"{title_of(gap.metric)}: {number(gap.gap)}, from {named(gap.lowest)} up to {named(gap.highest)}."
+def _gaps(evaluation: Evaluation, column: str) -> Table | None:
+    rows = [
+        [
+            Entry(of_model(title_of(gap.metric), evaluation, model)),
+            Entry(number(gap.gap), tone="value"),
+            *entries(clipped(gap.lowest, 60), clipped(gap.highest, 60)),
+        ]
+        for model in evaluation.models
         for gap in model.slice_gaps
         if gap.column == column
     ]
-    return Paragraph(" ".join(["The widest gaps, small slices aside.", *gaps])) if gaps else None
+    heads = [Column("Measure", 36, False), Column("Gap", 10), *(Column(end, 27, False) for end in ENDS)]
+    return Table("The widest gaps, small slices aside", heads, rows) if rows else None
 
 
 def _table(evaluation: Evaluation, model: Model, slices: list[Slice], total: int) -> Table:
@@ -67,4 +87,9 @@ def _table(evaluation: Evaluation, model: Model, slices: list[Slice], total: int
     note = footnote({each.value: each.metrics for each in slices}, keys)
     if total > len(slices):
         note += f" Shown are the worse and the largest of {total:,} slices; report.json has all."
-    return Table("", columns("Slice", 21, *map(title_of, keys)), rows, note)
+    return Table(
+        of_model("Measures by slice", evaluation, model),
+        columns("Slice", 21, *map(title_of, keys)),
+        rows,
+        note,
+    )

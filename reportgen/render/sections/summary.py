@@ -1,18 +1,25 @@
 """An evaluation in; what stands on page one out, cut to the room there is."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import msgspec
 
 from reportgen.evaluation import Answer, Evaluation, Finding, Requirement
 from reportgen.formatting import amount, counted, named, number, series
 from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.render.measures import DASH, MOST_MODELS_ABREAST, interval, shown, stacked, title_of
-from reportgen.render.parts import Column, Entry, Table, columns
+from reportgen.render.binning import binning_clause
+from reportgen.render.measures import DASH, MOST_MODELS_ABREAST, shown, stacked, title_of
+from reportgen.render.parts import Entry, Table, columns
 from reportgen.render.text import clipped, width
 
-PAGE_LINES = 56
+PAGE_LINES = 62
 """The lines of small text that an A4 page holds."""
+FIXED_LINES = 13.5
+"""What headings, margins and notes take of them."""
+CONTENTS_LINES, AIR_LINES = 7, 15
+"""What must be spare for the contents, and for a generous setting as well."""
 
 
 class Cut(NamedTuple):
@@ -40,6 +47,8 @@ class Summary:
     headlines: Table
     findings: list[Finding]
     findings_note: str
+    setting: Literal["airy", "plain", "crowded"]
+    """How generously the page is set. A crowded one sends the contents to page two."""
 
 
 def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
@@ -61,16 +70,24 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     ]
     title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
     headlines = _headlines(evaluation, cut)
+    card_width = 114 // max(len(answers), 1)
+    card_lines = [
+        _lines(each.question, card_width)
+        + 1.8 * _lines(each.verdict, card_width // 2)
+        + _lines(each.text, card_width)
+        for each in answers
+    ]
     taken = (
-        8
-        + 2 * _lines(title, 55)
-        + _lines(subject, 110)
+        FIXED_LINES
+        + 2.3 * _lines(title, 44)
+        + 1.2 * _lines(subject, 105)
         + sum(_lines(text, 100) for _, text in meta)
-        + (len(requirements) + 2.5 if requirements else 0)
-        + sum(max(2, _lines(answer.text, 88)) + 0.5 for answer in answers)
-        + len(headlines.rows) * (1.2 if len(evaluation.models) == 1 else 2)
+        + (max(3, sum(_lines(each.note, 70) for each in requirements)) + 2 if requirements else 0)
+        + max(card_lines, default=0)
+        + len(headlines.rows) * (2.4 if len(evaluation.models) < 3 else 2.7)
     )
     findings, note = _findings(evaluation, lines - taken, cut)
+    spare = lines - taken - sum(map(_finding_lines, findings))
     return Summary(
         title=title,
         date=evaluation.provenance.created.replace("T", " ").replace("Z", " UTC"),
@@ -83,6 +100,7 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         headlines=headlines,
         findings=findings,
         findings_note=note,
+        setting="airy" if spare > AIR_LINES else "plain" if spare > CONTENTS_LINES else "crowded",
     )
 
 
@@ -106,12 +124,20 @@ def requirement_value(requirement: Requirement) -> str:
     return number(requirement.value, 4)
 
 
+def whose(evaluation: Evaluation, requirement: Requirement, most: int = 200) -> str:
+    return f" for {named(requirement.model, most)}" if len(evaluation.models) > 1 else ""
+
+
 def finding_title(finding: Finding) -> str:
     return finding.title or finding.rule.replace("_", " ").capitalize()
 
 
 def _lines(text: str, per_line: int) -> int:
     return max(1, math.ceil(width(text) / per_line))
+
+
+def _finding_lines(finding: Finding) -> float:
+    return 1.05 * _lines(finding.title + finding.text, 112) + 0.4
 
 
 def _subject(evaluation: Evaluation, cut: Cut) -> str:
@@ -126,16 +152,19 @@ def _subject(evaluation: Evaluation, cut: Cut) -> str:
     if evaluation.positive is not None:
         classes = f"The positive class is {named(evaluation.positive, cut.name)}"
     source = f" of {series(files, 2)}" if files else ""
-    return f"{'Model' if len(evaluation.models) == 1 else 'Models'} {models} on {rows}{source}. {classes}."
+    # A lone model's name is only that of its columns, which Data gives.
+    who = "One model" if len(evaluation.models) == 1 else f"Models {models}"
+    weighted = ", weighted" if evaluation.provenance.settings.weight else ""
+    return f"{who} on {rows}{source}{weighted}. {classes}.{binning_clause(evaluation)}"
 
 
 def _requirements(evaluation: Evaluation, cut: Cut) -> list[Entry]:
     failed_first = sorted(evaluation.requirements, key=lambda requirement: requirement.passed)
     listed = []
     for requirement in failed_first[: cut.items]:
-        whose = f" for {named(requirement.model, cut.name)}" if len(evaluation.models) > 1 else ""
         value = clipped(requirement_value(requirement), cut.text // 2)
-        text = f"{clipped(requirement.text, 2 * cut.name)}{whose}: the value is {value}"
+        asked = clipped(requirement.text, 2 * cut.name) + whose(evaluation, requirement, cut.name)
+        text = f"{asked}: the value is {value}"
         listed.append(Entry("Met", text, "good") if requirement.passed else Entry("Not met", text, "bad"))
     if rest := len(failed_first) - len(listed):
         listed.append(Entry("", f"{rest} more under Checks.", "muted"))
@@ -143,31 +172,20 @@ def _requirements(evaluation: Evaluation, cut: Cut) -> list[Entry]:
 
 
 def _headlines(evaluation: Evaluation, cut: Cut) -> Table:
+    """Under each measure's title stands its meaning; where room is short, which way is better."""
     models = evaluation.models[:MOST_MODELS_ABREAST]
     rows = []
     for headline in evaluation.headlines:
-        key = headline.metric
-        measure = CATALOGUE.get(key)
+        key, measure = headline.metric, CATALOGUE.get(headline.metric)
+        words = "" if measure is None else measure.meaning if len(models) == 1 else measure.direction.value
+        values = [stacked(key, model.metrics.get(key), tone="value") for model in models]
+        values = [replace(value, note=clipped(value.note, cut.text // 3)) for value in values]
         baseline = Entry(DASH if headline.baseline is None else shown(key, headline.baseline), tone="muted")
-        if len(models) > 1:
-            heading = Entry(title_of(key), measure.direction.value if measure else "")
-            rows.append([heading, *(stacked(key, model.metrics.get(key)) for model in models), baseline])
-        elif estimate := models[0].metrics.get(key):
-            words = Entry(measure.meaning if measure else "", tone="meaning")
-            if estimate.value is None:
-                words = Entry(clipped(f"Undefined: {estimate.reason}.", 140), tone="reason")
-            value = Entry(DASH if estimate.value is None else shown(key, estimate.value), tone="value")
-            bounds = Entry(interval(key, estimate.low, estimate.high), tone="muted")
-            rows.append([Entry(title_of(key)), value, bounds, baseline, words])
-    if len(models) == 1:
-        heads = [Column("Measure", 18, False), Column("Value", 7), Column("95% interval", 14)]
-        return Table("", [*heads, Column("No skill", 8), Column("Meaning", 53, False)], rows)
-    note = "Under each value is its 95% interval."
-    if rest := len(evaluation.models) - len(models):
-        note += f" The sections that follow have {counted(rest, 'more model')}."
-    return Table(
-        "", columns("Measure", 24, *(clipped(m.name, cut.name) for m in models), "No skill"), rows, note
-    )
+        rows.append([Entry(title_of(key), words), *values, baseline])
+    names = [clipped(model.name, cut.name) for model in models] if len(models) > 1 else ["Value"]
+    rest = len(evaluation.models) - len(models)
+    note = f"The sections that follow have {counted(rest, 'more model')}." if rest else ""
+    return Table("", columns("Measure", 24, *names, "No skill"), rows, note)
 
 
 def _findings(evaluation: Evaluation, lines: float, cut: Cut) -> tuple[list[Finding], str]:
@@ -178,13 +196,11 @@ def _findings(evaluation: Evaluation, lines: float, cut: Cut) -> tuple[list[Find
     fitting: list[Finding] = []
     for finding in raised:
         text = clipped(finding.text, 2 * cut.text)
-        lines -= _lines(finding_title(finding) + text, 112) + 0.4
+        shortened = msgspec.structs.replace(finding, title=finding_title(finding), text=text)
+        lines -= _finding_lines(shortened)
         if lines < 0 and fitting:
             break
-        title = finding_title(finding)
-        fitting.append(
-            Finding(rule=finding.rule, status="raised", text=text, title=title, serious=finding.serious)
-        )
+        fitting.append(shortened)
     rest = [finding_title(finding) for finding in raised[len(fitting) :]]
     return (
         fitting,

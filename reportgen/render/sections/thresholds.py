@@ -2,14 +2,15 @@
 
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, named, number, score, series
+from reportgen.plots import costs
 from reportgen.plots import thresholds as charts
-from reportgen.plots.reading import of_model, value_of
+from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model, value_of
+from reportgen.render.binning import threshold_caveat
 from reportgen.render.measures import (
     family,
     measure_tables,
     metrics_by_model,
     shown,
-    subject,
     title_of,
 )
 from reportgen.render.parts import Column, Part, Section, Table, columns, entries, missing
@@ -21,20 +22,16 @@ MOST_PRICES, MOST_POLICIES = 8, 4
 
 def thresholds_section(evaluation: Evaluation) -> Section:
     model = next((model for model in evaluation.models if model.threshold_table), evaluation.models[0])
-    figures = [
-        charts.measures_chart(model),
-        charts.cost_chart(model),
-        charts.cost_curve_chart(model),
-        charts.decision_chart(model),
-        charts.prevalence_chart(evaluation, model),
-        charts.equivocal_chart(model),
-    ]
     parts: list[Part | None] = [
-        subject(evaluation, model, "The figures are") if any(figures) else None,
-        *figures,
+        *(charts.measures_chart(evaluation, each) for each in evaluation.models[:MOST_DETAILED_MODELS]),
+        costs.cost_chart(evaluation),
+        costs.cost_curve_chart(evaluation),
+        costs.decision_chart(evaluation),
+        charts.prevalence_chart(evaluation),
+        charts.equivocal_chart(evaluation),
     ]
-    parts += [_policy_table(evaluation), _price_table(evaluation)]
     parts += [_best_table(evaluation, each) for each in evaluation.models]
+    parts += [_policy_table(evaluation), _price_table(evaluation)]
     requested = family("Prevalence, costs and equivocal zone")
     parts += measure_tables("Under the stated conditions", metrics_by_model(evaluation), requested)
     parts.append(_what_else(evaluation, model))
@@ -75,8 +72,9 @@ def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
         rows.append(
             entries(BEST_BY[best.measure], cut, *map(amount, (best.tp, best.fp, best.fn, best.tn)), *values)
         )
-    heads = columns("Choice", 15, "Threshold", "TP", "FP", "FN", "TN", *map(title_of, keys))
+    heads = columns("Choice", 17, "Threshold", "TP", "FP", "FN", "TN", *map(title_of, keys))
     note = "The best thresholds were chosen on these same rows, so they will do a little worse on new data."
+    note += threshold_caveat(model)
     if any(entry.text == "undefined" for row in rows for entry in row):
         note += " A measure is undefined where there is no flagged row, or no positive row, to divide by."
     return Table(of_model("Thresholds to consider", evaluation, model), heads, rows, note)

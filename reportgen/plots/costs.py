@@ -1,0 +1,120 @@
+"""An evaluation in; charts of what the decisions cost and gain out, with the models overlaid."""
+
+from reportgen.evaluation import Curve, Evaluation, Model
+from reportgen.formatting import amount, number, score
+from reportgen.plots import theme
+from reportgen.plots.chart import Chart, Dots, Line, Mark, axis, axis_over, probability_axis
+from reportgen.plots.reading import (
+    by_model,
+    decision_name,
+    height_at,
+    is_rare,
+    label_of,
+    pen_of,
+    score_name,
+    value_of,
+)
+from reportgen.plots.thresholds import own_threshold, threshold_axis
+
+
+def cost_chart(evaluation: Evaluation) -> Chart | None:
+    """Of the models whose thresholds are on the same scale as the first one's."""
+    priced = [
+        (model, table, best, lowest)
+        for model in evaluation.models
+        for best in model.best_thresholds
+        if best.measure == "expected_cost"
+        and (table := model.threshold_table)
+        and (lowest := best.measures.get("total_cost")) is not None
+    ]
+    if not priced:
+        return None
+    first, several = priced[0][0], len(evaluation.models) > 1
+    marks: list[Line | Dots] = []
+    facts = []
+    for model, table, best, lowest in priced:
+        if score_name(model) != score_name(first):
+            continue
+        pen = pen_of(evaluation, model)
+        label = label_of(evaluation, model, "Total cost")
+        marks.append(Line(label, table.thresholds, table.measures["total_cost"], pen))
+        cheapest = Dots(
+            "" if several else "Cheapest", [best.threshold], [lowest], pen if several else theme.INK
+        )
+        if best.threshold is None:
+            facts.append((model, f"{amount(lowest)} when no row is flagged"))
+        else:
+            marks.append(cheapest)
+            facts.append((model, f"{amount(lowest)} at a threshold of {score(best.threshold)}"))
+    caption = f"The lowest cost is {by_model(evaluation, facts)}"
+    own = value_of(first.metrics, "total_cost")
+    caption += "." if several or own is None else f"; the model’s own decisions cost {amount(own)}."
+    x = threshold_axis(evaluation, first, [x for mark in marks for x in mark.x if x is not None])
+    y = axis_over("Total cost; below 0 is a gain", [y for mark in marks for y in mark.y])
+    return Chart("Cost against threshold", caption, x, y, [*marks, *own_threshold(first, y)])
+
+
+def cost_curve_chart(evaluation: Evaluation) -> Chart | None:
+    curves = [(model, curve) for model in evaluation.models if (curve := model.cost_curve or model.cost_line)]
+    if not curves:
+        return None
+    first = curves[0][0]
+    alone = "Best threshold" if first.cost_curve else decision_name(first)
+    marks: list[Line | Dots] = [
+        Line(label_of(evaluation, model, alone), curve.x, curve.y, pen_of(evaluation, model))
+        for model, curve in curves
+    ]
+    pcf, nec = value_of(first.metrics, "pcf"), value_of(first.metrics, "nec")
+    at = 0.5 if pcf is None else pcf
+    reached = by_model(evaluation, [(model, number(height_at(curve, at))) for model, curve in curves])
+    caption = (
+        "Where misses and false alarms weigh the same in all (PCF 0.5)"
+        if pcf is None
+        else f"At the stated costs (PCF {number(pcf)})"
+    )
+    caption += f", the lowest NEC is {reached}, against {number(min(at, 1 - at))} without a model."
+    if len(evaluation.models) == 1:
+        if first.cost_curve and (own := first.cost_line):
+            marks.append(Line(decision_name(first), own.x, own.y, theme.ORANGE))
+        if pcf is not None and nec is not None:
+            marks.append(Dots("Stated costs", [pcf], [nec], theme.INK))
+            caption += f" The model’s own decisions have {number(nec)}."
+    marks.append(Line("Flag all or none", [0, 0.5, 1], [0, 0.5, 0], theme.REFERENCE))
+    y = axis_over("Normalised expected cost (NEC)", [y for mark in marks for y in mark.y])
+    return Chart("Cost curve", caption, axis("Probability cost (PCF)"), y, marks)
+
+
+def decision_chart(evaluation: Evaluation) -> Chart | None:
+    curves = [(m, own) for m in evaluation.models if (own := m.decision_curves.get("model")) and own.x]
+    everyone = curves[0][0].decision_curves.get("flag_all") if curves else None
+    if everyone is None:
+        return None
+    top = max(0, *everyone.y, *(y for _, own in curves for y in own.y)) or 1
+    y = axis("Net benefit", -top / 5, top * 1.05, widen=False)
+    marks: list[Mark] = [
+        _above(label_of(evaluation, model, "Model"), own, y.low, pen_of(evaluation, model))
+        for model, own in curves
+    ]
+    marks += [
+        _above("Flag all", everyone, y.low, theme.SECOND_REFERENCE),
+        Line("Flag none", [0, 1], [0, 0], theme.GREY),
+    ]
+    spans: list[tuple[Model, str]] = [(model, _ahead(own, everyone)) for model, own in curves]
+    caption = f"Acting on the probabilities beats flagging every row or none {by_model(evaluation, spans)}."
+    x = probability_axis("Threshold probability", rare=is_rare(evaluation))
+    return Chart("Decision curve", caption, x, y, marks)
+
+
+def _ahead(own: Curve, everyone: Curve) -> str:
+    points = zip(own.x, own.y, strict=True)
+    ahead = [x for x, benefit in points if benefit > max(height_at(everyone, x), 0) + 1e-12]
+    if not ahead:
+        return "at no threshold"
+    gaps = sum(ahead[0] <= x <= ahead[-1] for x in own.x) > len(ahead)
+    return f"at {'some ' if gaps else ''}thresholds from {score(ahead[0])} to {score(ahead[-1])}"
+
+
+def _above(label: str, curve: Curve, floor: float, pen: theme.Pen) -> Line:
+    """Net benefit plunges near a threshold of 1; the line stops where it leaves the chart."""
+    inside = [False, *(y >= floor for y in curve.y), False]
+    return Line(label, curve.x, [y if any(inside[i : i + 3]) else None for i, y in enumerate(curve.y)], pen)

@@ -1,0 +1,27 @@
+"""An evaluation in; the small pictures beside the headline measures, and their key, out."""
+
+from dataclasses import dataclass
+
+from reportgen.evaluation import Evaluation
+from reportgen.plots.gauges import gauge
+from reportgen.plots.reading import pen_of
+from reportgen.render.figures import Figure, Key, strip
+from reportgen.render.measures import MOST_MODELS_ABREAST
+
+
+@dataclass(frozen=True)
+class Gauges:
+    strips: list[Figure | None]
+    """One for each headline; null where no model has a value."""
+    keys: list[Key]
+    """One for each model."""
+
+
+def gauges(evaluation: Evaluation) -> Gauges:
+    models = evaluation.models[:MOST_MODELS_ABREAST]
+    charts = [gauge(headline, models) for headline in evaluation.headlines]
+    pens = [pen_of(evaluation, model) for model in models]
+    return Gauges(
+        strips=[strip(chart) if chart else None for chart in charts],
+        keys=[Key("", f"dot {pen.shape}", pen.colour) for pen in pens],
+    )
