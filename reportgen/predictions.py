@@ -18,18 +18,17 @@ class ModelSpec:
     decided_by: Literal["threshold", "top_score", "column"] | None
     threshold: float | None
     """For two classes with scores, also where a column decides. Null for raw scores without one."""
-    single_precision: bool = False
-    """The scores came as float32."""
+    precision: Literal["float16", "float32", "float64"] = "float64"
+    """What the scores came as."""
     complemented: bool = False
     """Some or all of the probabilities are 1 − p of what was given."""
 
     def cuts(self, thresholds: Floats) -> Floats:
         """What a float64 score must reach to meet each threshold in the scores' own precision."""
-        precision = np.float32 if self.single_precision else np.float64
-        cuts = thresholds.astype(precision).astype(np.float64)
+        cuts = thresholds.astype(self.precision).astype(np.float64)
         if self.complemented:
             # 1 − 0.9 falls just short of 0.1, so the threshold takes the same detour.
-            mirrored = np.round(1 - thresholds, 15).astype(precision).astype(np.float64)
+            mirrored = np.round(1 - thresholds, 15).astype(self.precision).astype(np.float64)
             cuts = np.minimum(cuts, 1 - mirrored)
         return cuts
 

@@ -13,11 +13,12 @@ from reportgen.load import names
 from reportgen.load.hashing import content_hash, hash_in_background
 from reportgen.load.memory.apply import apply
 from reportgen.load.memory.facts import MemorySource
-from reportgen.load.memory.table import Table
+from reportgen.load.memory.table import Shard, Table
 from reportgen.load.read.capacity import check_rows_fit
 from reportgen.load.read.costs import read_prices
-from reportgen.load.read.files import File, find_files, open_shard
-from reportgen.load.read.keywords import check_aligned, name_arrays, split_options
+from reportgen.load.read.files import File, find_files, open_shards
+from reportgen.load.read.keywords import check_aligned, check_series_names, name_arrays, split_options
+from reportgen.load.read.onehot import with_plain_truth
 from reportgen.load.read.records import record_columns
 from reportgen.load.read.values import IN_MEMORY, Held, is_pandas, table_columns
 from reportgen.load.settle import settle
@@ -77,23 +78,31 @@ def _predictions(
 ) -> Predictions:
     expected = names.expected(settings)
 
-    def table_of(own: list[File]) -> Table:
-        return Table([open_shard(file, expected, settings.encoding) for file in own])
+    def table_of(shards: Sequence[Shard], *, has_truth: bool = not settings.labels) -> Table:
+        return Table([with_plain_truth(shard, settings) if has_truth else shard for shard in shards])
+
+    def opened(role: Role) -> list[Shard]:
+        return open_shards(files[role], expected, settings.encoding)
 
     held = [] if frame is None else _frame_columns(frame)
-    tables = [table_of(files["predictions"])] if files["predictions"] else []
+    tables = [table_of(opened("predictions"))] if files["predictions"] else []
     taken = [column.name for table in tables for column in table.columns] + [name for name, _ in held]
     given, settings = name_arrays(arrays, settings, taken)
     check_aligned(held + given)
-    tables += [Table([Held(IN_MEMORY, columns)]) for columns in (held, given) if columns]
+    tables += [table_of([Held(IN_MEMORY, columns)]) for columns in (held, given) if columns]
     if not tables:
         raise InputError("There is nothing to evaluate. Give a file, a table or arrays.")
-    source = MemorySource(tables, table_of(files["labels"]) if files["labels"] else None, settings.id)
+    labels = table_of(opened("labels"), has_truth=True) if files["labels"] else None
+    source = MemorySource(tables, labels, settings.id)
     _fetch_likely_columns(source, tables[0], settings)
-    return apply(settle(source, settings, read_prices(files["costs"], settings.encoding)), source)
+    plan = settle(source, settings, read_prices(files["costs"], settings.encoding))
+    check_series_names(arrays.get("score"), plan.problem)
+    return apply(plan, source)
 
 
 def _frame_columns(frame: Any) -> list[tuple[str, Any]]:
+    if hasattr(frame, "sink_parquet"):  # a Polars LazyFrame
+        frame = frame.collect()
     columns = record_columns(IN_MEMORY, frame) if isinstance(frame, list | tuple) else table_columns(frame)
     if columns is None and hasattr(frame, "__arrow_c_stream__") and not is_pandas(frame):
         columns = table_columns(pa.table(frame))

@@ -28,6 +28,8 @@ class Column:
     """Another column has the same name."""
     joined: bool = False
     """It comes from the labels file."""
+    largest_whole: int | None = None
+    """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
 
 
 Group = tuple[Column, ...]
@@ -58,6 +60,13 @@ class Extent:
     missing: int
     """Rows with a missing cell."""
     single_precision: bool
+    half_precision: bool = False
+    was_bfloat16: bool = False
+    """Some row does not sum to 1, and no number has more digits than a bfloat16."""
+
+    @property
+    def precision(self) -> Literal["float16", "float32", "float64"]:
+        return "float16" if self.half_precision else "float32" if self.single_precision else "float64"
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def threshold_probability(spec: ModelSpec) -> float | None:
 
 
 def zone_tolerance(spec: ModelSpec) -> float:
-    return float(np.finfo(np.float32).eps) / 2 if spec.single_precision else ZONE_TOLERANCE
+    return max(float(np.finfo(spec.precision).eps) / 2, ZONE_TOLERANCE)
 
 
 Outside = Callable[[Floats], Floats]

@@ -97,7 +97,7 @@ def test_arrays_that_do_not_line_up_are_refused(read, refusal):
     assert "indexes" in refusal(truth=truth.set_axis([4, 7, 9]), score=scores.set_axis([9, 4, 7]))
     assert "rows" in refusal(truth=truth, score=[0.1, 0.8])
     assert "rows" in refusal(TEXT, score=[0.1, 0.8])
-    assert "argmax" in refusal(truth=np.eye(3), score=np.eye(3))
+    assert "dict" in refusal(truth=truth, score=[scores, scores])
     assert read(truth=truth.set_axis([9, 4, 7]), score=scores).rows.used == 3
 
 

@@ -10,9 +10,8 @@ from reportgen.evaluation import Rows
 from reportgen.load.memory.cells import to_arrow
 from reportgen.load.memory.codes import code_type
 from reportgen.load.memory.facts import MemorySource
-from reportgen.load.memory.join import NO_PARTNER
 from reportgen.load.memory.numbers import Numbers
-from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan, Scoring, check_rows_remain
+from reportgen.load.plan import Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
 from reportgen.load.source import Column
 from reportgen.predictions import ModelSpec, Outputs, Predictions, Slicing
 
@@ -23,7 +22,7 @@ EVERY_ROW = slice(None)
 def apply(plan: Plan, source: MemorySource) -> Predictions:
     problem = plan.problem
     kept, left_out = _complete_rows(plan, source)
-    truth = _positions(plan.truth, source)[kept]
+    truth = source.positions(plan.truth)[kept]
     weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
     amounts = [values > 0 for values in (weight, count) if values is not None]
     check_rows_remain(source.name, left_out, len(truth), bool(np.all(amounts, axis=0).any()))
@@ -51,31 +50,16 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
     )
 
 
-def _positions(coding: Coding, source: MemorySource) -> Integers:
-    coded = source.coded(coding.column)
-    # A cell that the plan lacks has no rows, so its own code serves and may spare the lookup.
-    positions = [coding.positions.get(cell, code) for code, cell in enumerate(coded.cells)]
-    return coded.recoded(positions, max(positions) + 1)
-
-
 def _complete_rows(plan: Plan, source: MemorySource) -> tuple[Kept, dict[str, int]]:
     kept = np.ones(source.rows, np.bool_)
     left_out = {}
     for gap in plan.gaps:
-        if masks := _gap_masks(gap, source):
+        if masks := source.gap_masks(gap):
             lost = kept & np.logical_or.reduce(masks)
             if rows := int(np.count_nonzero(lost)):
                 left_out[gap.cause] = rows
                 kept &= ~lost
     return (kept if left_out else EVERY_ROW), left_out
-
-
-def _gap_masks(gap: Gap, source: MemorySource) -> list[Mask]:
-    masks = [_positions(c, source) == MISSING for c in gap.codings if MISSING in c.positions.values()]
-    masks += [source.missing(group) for group in gap.numbers]
-    if gap.unmatched and source.join:
-        masks.append(source.join.partners == NO_PARTNER)
-    return masks
 
 
 def _amounts(column: Column | None, source: MemorySource, kept: Kept) -> Floats | None:
@@ -85,7 +69,7 @@ def _amounts(column: Column | None, source: MemorySource, kept: Kept) -> Floats 
 def _outputs(
     model: ModelPlan, spec: ModelSpec, positive: int | None, source: MemorySource, kept: Kept
 ) -> Outputs:
-    predicted = _positions(model.predicted, source)[kept] if model.predicted else None
+    predicted = source.positions(model.predicted)[kept] if model.predicted else None
     decision = predicted if spec.decided_by == "column" else None
     if model.scoring is None:
         return Outputs(scores=None, predicted=decision)
@@ -125,7 +109,7 @@ def _slice(
     how: Coding | Bands, slicing: Slicing, source: MemorySource, kept: Kept
 ) -> tuple[Slicing, Integers]:
     if isinstance(how, Coding):
-        positions = _positions(how, source)[kept]
+        positions = source.positions(how)[kept]
         if kept is EVERY_ROW:
             return slicing, positions
     else:

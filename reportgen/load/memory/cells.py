@@ -3,6 +3,7 @@
 Arrow's own conversions import pandas, which takes longer than reading most files. These do not.
 """
 
+import ast
 import datetime
 import re
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ TIME_OF_DAY = r"[T ]\d\d?:.*"
 LIST_PUNCTUATION = r"(np\.float[0-9]+|array|tensor|DenseVector)?[\[({]|[\])}]"
 
 _NUMBER = re.compile(r"[+−-]?((?!0[0-9])[0-9][0-9.,]*|[.,][0-9]+|inf)([eE][+-]?[0-9]+)?\s?%?")
+_WHOLE = re.compile(r"-?[0-9]{1,30}(\.0)?")
 _DATE = re.compile(
     r"(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})"
@@ -92,6 +94,18 @@ def plain(cells: Arrow) -> Arrow:
     return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
 
 
+def named_scores(text: str) -> dict[str, float]:
+    """Of a printed {'cat': 0.2, …} or [{'label': 'cat', 'score': 0.2}, …]; empty for other text."""
+    if not text.lstrip().startswith(("{", "[{")):
+        return {}
+    try:
+        value = ast.literal_eval(text.strip())
+        pairs = value.items() if isinstance(value, dict) else [(own["label"], own["score"]) for own in value]
+        return {str(label): float(score) for label, score in pairs}
+    except (SyntaxError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        return {}
+
+
 def describe(name: str, cells: Cells) -> Column:
     """A column as its first rows show it."""
     if isinstance(cells, np.ndarray):
@@ -119,10 +133,12 @@ def describe_values(name: str, values: Sequence[Any]) -> Column:
     texts = {str(value).strip() for value in values}
     texts = {text for text in texts if text and text.casefold() not in MISSING_WORDS}
     if texts and all(text[-1] in "])}" for text in texts):
+        if items := tuple(named_scores(min(texts))):
+            return Column(name, "list", width=len(items), items=items)
         lists = [re.sub(LIST_PUNCTUATION, " ", text).replace(",", " ").split() for text in texts]
         # "[0, 10)" and "(0, 10]" are a class or a slice, as pandas.cut and R write them.
         intervals = any(text[0] + text[-1] in ("[)", "(]") for text in texts)
-        if not intervals and all(items and _NUMBER.fullmatch(items[0]) for items in lists):
+        if not intervals and all(own and _NUMBER.fullmatch(own[0]) for own in lists):
             sizes = sorted(map(len, lists))
             return Column(name, "list", width=sizes[len(sizes) // 2])
     kind: Kind = "text"
@@ -131,4 +147,6 @@ def describe_values(name: str, values: Sequence[Any]) -> Column:
     elif all(map(_DATE.fullmatch, texts)):
         kind = "date"
     many = kind == "number" and len(texts) > 0.9 * SAMPLE_ROWS
-    return Column(name, kind, continuous=many and any(map(is_fraction, texts)))
+    whole = kind == "number" and texts and all(map(_WHOLE.fullmatch, texts))
+    largest = max(abs(int(float(text))) for text in texts) if whole else None
+    return Column(name, kind, continuous=many and any(map(is_fraction, texts)), largest_whole=largest)

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -33,10 +34,16 @@ class Coded:
     cells: list[Raw]
     """A cell may stand twice, or have no row."""
 
-    def rows(self) -> list[int]:
+    def rows_by_cell(self) -> Counter[Raw]:
         if len(self.cells) <= FEW:  # bincount would first widen every code to 64 bits
-            return [int(np.count_nonzero(self.codes == code)) for code in range(len(self.cells))]
-        return [int(rows) for rows in np.bincount(self.codes, minlength=len(self.cells))]
+            counts = [int(np.count_nonzero(self.codes == code)) for code in range(len(self.cells))]
+        else:
+            counts = np.bincount(self.codes, minlength=len(self.cells)).tolist()
+        rows: Counter[Raw] = Counter()
+        for cell, count in zip(self.cells, counts, strict=True):
+            if count:
+                rows[cell] += count
+        return rows
 
     def recoded(self, positions: Sequence[int], size: int) -> Integers:
         """Each row's entry of `positions`, all of which are below `size`."""

@@ -1,14 +1,13 @@
 """Tables in memory in; the `Source` that settling consults, and the columns behind it, out."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
 
-from reportgen.arrays import Floats, Mask
+from reportgen.arrays import Floats, Integers, Mask
 from reportgen.errors import InputError
 from reportgen.load.labels import spelling
 from reportgen.load.memory.cells import Arrow, to_arrow
@@ -16,6 +15,7 @@ from reportgen.load.memory.codes import Coded, TooManyValuesError
 from reportgen.load.memory.join import NO_PARTNER, Join, join
 from reportgen.load.memory.numbers import Numbers
 from reportgen.load.memory.table import Table
+from reportgen.load.plan import MISSING, Coding, Gap
 from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw
 
 
@@ -93,11 +93,25 @@ class MemorySource:
             coded = self.coded(column, limit)
         except TooManyValuesError as many:
             return Levels(dict.fromkeys(many.examples, 1), complete=False)
-        rows: Counter[Raw] = Counter()
-        for cell, count in zip(coded.cells, coded.rows(), strict=True):
-            if count:
-                rows[cell] += count
+        rows = coded.rows_by_cell()
         return Levels(rows, complete=len(rows) <= limit)
+
+    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
+        kept = ~np.logical_or.reduce([mask for gap in gaps for mask in self.gap_masks(gap)])
+        return [Levels(Coded(own.codes[kept], own.cells).rows_by_cell()) for own in map(self.coded, columns)]
+
+    def positions(self, coding: Coding) -> Integers:
+        coded = self.coded(coding.column)
+        # A cell that the plan lacks has no rows, so its own code serves and may spare the lookup.
+        positions = [coding.positions.get(cell, code) for code, cell in enumerate(coded.cells)]
+        return coded.recoded(positions, max(positions) + 1)
+
+    def gap_masks(self, gap: Gap) -> list[Mask]:
+        masks = [self.positions(c) == MISSING for c in gap.codings if MISSING in c.positions.values()]
+        masks += [self.missing(group) for group in gap.numbers]
+        if gap.unmatched and self.join:
+            masks.append(self.join.partners == NO_PARTNER)
+        return masks
 
     def extents(self, groups: Sequence[Group]) -> list[Extent]:
         self.fetch((), (column for group in groups for column in group), ())
@@ -110,7 +124,9 @@ class MemorySource:
         if math.isnan(low):
             missing = int(np.count_nonzero(self._gaps(group)))
             low, high = _bounds(np.array([bound for block in blocks for bound in _bounds(block)]))
-        sums = _bounds(self._sums(group)) if len(blocks) > 1 or len(blocks[0]) > 1 else (low, high)
+        several = len(blocks) > 1 or len(blocks[0]) > 1
+        sums = _bounds(self._sums(group)) if several else (low, high)
+        nearly_one = several and low >= 0 and 1e-3 < max(1 - sums[0], sums[1] - 1) < 0.01
         return Extent(
             low=low,
             high=high,
@@ -118,6 +134,8 @@ class MemorySource:
             highest_sum=sums[1],
             missing=missing,
             single_precision=all(block.dtype == np.float32 for block in blocks),
+            half_precision=all(block.dtype == np.float16 for block in blocks),
+            was_bfloat16=nearly_one and all(map(_fits_bfloat16, blocks)),
         )
 
     def _gaps(self, group: Group) -> Mask:
@@ -142,7 +160,8 @@ class MemorySource:
 
     def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
         coded = self.coded(label)
-        totals = np.bincount(coded.codes, np.prod(self.numbers(amounts), axis=0), len(coded.cells))
+        products = np.prod(self.numbers(amounts), axis=0, dtype=np.float64)
+        totals = np.bincount(coded.codes, products, len(coded.cells))
         return {cell: total for cell, total in zip(coded.cells, totals.tolist(), strict=True) if total}
 
     def decimals(self, group: Group, most: int) -> int | None:
@@ -188,6 +207,11 @@ class MemorySource:
 
 def _bounds(values: Numbers) -> tuple[float, float]:
     return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+
+
+def _fits_bfloat16(values: Numbers) -> bool:
+    """NumPy has no such type, so it arrives widened. It is the upper half of a float32."""
+    return not (values.astype(np.float32).view(np.uint32) & 0xFFFF).any()
 
 
 def _faulty(values: Numbers, fault: Fault) -> Mask:

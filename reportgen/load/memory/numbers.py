@@ -17,6 +17,7 @@ from reportgen.load.memory.cells import (
     is_list,
     is_numeric,
     is_text,
+    named_scores,
     plain,
     to_arrow,
     to_numpy,
@@ -24,7 +25,7 @@ from reportgen.load.memory.cells import (
 from reportgen.load.source import Column
 
 Numbers = NDArray[np.floating[Any]]
-"""NaN where missing. float32 stays float32."""
+"""NaN where missing. float16 and float32 stay as they are."""
 DecimalMark = Literal[".", ","] | None
 
 EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -55,12 +56,13 @@ def to_numbers(cells: Cells, column: Column, mark: DecimalMark) -> Numbers:
         if set(fields) != set(column.items):
             raise BadCellError(0, cells[0], "does not name the same classes as other rows")
         return np.stack([_scalars(fields[item], mark) for item in column.items])
+    if column.items and is_text(cells.type):
+        return _printed_scores(cells, column.items)
     return _lists(cells, column.width) if column.kind == "list" else _scalars(cells, mark)[np.newaxis]
 
 
 def _floats(values: NDArray[Any]) -> Numbers:
-    narrow = values.dtype in (np.float16, np.float32)
-    return values.astype(np.float32 if narrow else np.float64, copy=False)
+    return values if values.dtype in (np.float16, np.float32) else values.astype(np.float64, copy=False)
 
 
 def _scalars(cells: Arrow, mark: DecimalMark) -> Numbers:
@@ -121,6 +123,17 @@ def _with_decimal_points(texts: Arrow, mark: DecimalMark) -> Arrow:
         chosen = to_arrow(rows.view(np.int8)).cast(pa.bool_())
         texts = pc.if_else(chosen, pc.replace_substring_regex(texts, marks, ""), texts)
     return pc.replace_substring(texts, ",", ".")
+
+
+def _printed_scores(cells: Arrow, items: tuple[str, ...]) -> Numbers:
+    numbers = np.full((len(items), len(cells)), np.nan)
+    for row, text in enumerate(_blank_out_missing(cells).to_pylist()):
+        if text is not None:
+            scores = named_scores(text)
+            if set(scores) != set(items):
+                raise BadCellError(row, text, "does not score the same classes as other rows")
+            numbers[:, row] = [scores[item] for item in items]
+    return numbers
 
 
 def _lists(original: Arrow, width: int) -> Numbers:

@@ -20,12 +20,16 @@ from reportgen.errors import InputError, quoted
 from reportgen.load.labels import MISSING_SPELLINGS
 from reportgen.load.memory.cells import SAMPLE_ROWS, Arrow, Cells, describe_values, is_text, plain, to_numpy
 from reportgen.load.names import fold
-from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records
+from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records, tab_records
 
 HEAD_BYTES = 2**16
 BATCH_CELLS = 2**16
 TOTALS = ("total", "totals", "grand total", "sum")
 NULLS = ["", *MISSING_SPELLINGS, *(word.upper() for word in MISSING_SPELLINGS)]
+
+
+class EmptyFileError(InputError):
+    pass
 
 
 def not_utf8(name: str) -> InputError:
@@ -45,7 +49,7 @@ class Delimited:
         head = self._head()
         layout = find_layout(head, expected, "," if sheet else SEPARATORS)
         if layout is None:
-            raise InputError(f"{name} is empty. Check the step that wrote it.")
+            raise EmptyFileError(f"{name} is empty. Check the step that wrote it.")
         if layout.data_above:
             raise InputError(
                 f"{self._at(layout.data_above)} looks like data, but stands above the header on "
@@ -102,8 +106,7 @@ class Delimited:
         typed = coded | {at: pa.float64() for at in numbers if self.columns[at].kind == "number"}
         if self._tidy:
             cells = self._read_tidy(typed) or (self._read_tidy(coded) if typed != coded else None)
-            if cells and not self._has_stray_rows(cells):
-                self._check_quotes(len(next(iter(cells.values()))))
+            if cells and not self._has_stray_rows(cells) and self._quotes_agree(cells):
                 return cells
             self._tidy = False
         return self._read_untidy(list(text))
@@ -144,18 +147,28 @@ class Delimited:
     def _has_quotes(self) -> bool:
         return any(b'"' in block for block in self._blocks())
 
-    def _check_quotes(self, rows: int) -> None:
+    @cached_property
+    def _has_row_a_line(self) -> bool:
+        """Text is often joined with tabs and not quoted, so a cell may start with a quote of its own."""
+        if self.layout.separator != "\t":
+            return False
+        with self._open() as file:
+            lines = filter(bytes.strip, islice(file, self.layout.header_end, None))
+            return all(line.count(b"\t") == len(self.columns) - 1 and line.endswith(b"\n") for line in lines)
+
+    def _quotes_agree(self, cells: Mapping[int, Arrow]) -> bool:
         """Arrow lets a quote that is never closed swallow the lines after it."""
         if not self._has_quotes:
-            return
+            return True
+        rows = len(next(iter(cells.values())))
         breaks = quotes = 0
         for block in self._blocks():
             codes = np.frombuffer(block, np.uint8)
             breaks += int(np.count_nonzero(codes == ord("\n")))
             quotes += int(np.count_nonzero(codes == ord('"')))
         if quotes % 2 or breaks + (not block.endswith(b"\n")) != self.layout.header_end + rows:
-            for _ in self._rows():
-                pass
+            return sum(1 for _ in self._rows()) == rows
+        return True
 
     def _has_stray_rows(self, cells: Mapping[int, Arrow]) -> bool:
         """Whether a row might be blank or a repeated header, as far as these columns show."""
@@ -192,7 +205,8 @@ class Delimited:
             try:
                 for _ in islice(lines, skipped):  # a title may hold any quotes it likes
                     pass
-                for start, _, cells in records(lines, self.layout.separator, strict=True):
+                strict = records(lines, self.layout.separator, strict=True)
+                for start, _, cells in tab_records(lines) if self._has_row_a_line else strict:
                     line = skipped + start
                     if (cells[-1] or cells[len(cells) > 1]).strip(PADDING) in spellings:
                         if self._is_header(cells):

@@ -11,6 +11,7 @@ import re
 import sys
 import zipfile
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load.labels import natural_order
 from reportgen.load.memory.table import Shard
 from reportgen.load.read.capacity import check_fits
-from reportgen.load.read.delimited import Delimited, not_utf8
+from reportgen.load.read.delimited import Delimited, EmptyFileError, not_utf8
 from reportgen.load.read.formats import (
     Content,
     Parquet,
@@ -33,6 +34,9 @@ from reportgen.load.read.formats import (
 from reportgen.load.read.records import read_json
 
 STANDARD_INPUT = "-"
+PART = re.compile(r"part[-.]([mr]-)?[0-9]+")
+MARKER = re.compile(r"_(SUCCESS|(common_)?metadata|(started|committed)_\w+)")
+"""What Spark leaves beside its parts, and a shell's * takes in."""
 # Roughly the memory that each byte takes once unpacked, or once parsed as JSON.
 UNPACKED = 4
 PARSED = 8
@@ -83,7 +87,7 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
                 raise InputError(f"{path} is given twice, which would count its rows twice. Give it once.")
             seen.add(path.resolve())
             files.append(File(path.name, path if path.is_file() else path.read_bytes()))
-    return files
+    return [file for file in files if not MARKER.fullmatch(file.name)] or files
 
 
 def _expand(pattern: str) -> list[Path]:
@@ -103,6 +107,24 @@ def _files_in(path: Path) -> list[Path]:
         return [path]
     # Spark leaves _SUCCESS and .crc files beside its shards.
     return [file for entry in path.iterdir() if entry.name[0] not in "._" for file in _files_in(entry)]
+
+
+def open_shards(files: Sequence[File], expected: Collection[str], encoding: str | None) -> list[Shard]:
+    """Spark and Dask write a part even for a partition without rows. Any other empty file is refused."""
+    shards = []
+    for file in files:
+        part = PART.match(file.name)
+        with suppress(*([EmptyFileError] if part else [])):
+            shard = open_shard(file, expected, encoding)
+            if not (part and _has_no_rows(shard)):
+                shards.append(shard)
+    return shards or [open_shard(files[0], expected, encoding)]
+
+
+def _has_no_rows(shard: Shard) -> bool:
+    if isinstance(shard, Delimited):
+        return not shard.layout.sample and shard.layout.known > 0
+    return isinstance(shard, Parquet) and not shard.rows_to_read
 
 
 def open_shard(file: File, expected: Collection[str], encoding: str | None) -> Shard:

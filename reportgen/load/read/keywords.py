@@ -6,8 +6,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, quoted
-from reportgen.load.names import fold
+from reportgen.load.labels import loose
+from reportgen.load.names import classes_named, fold
 from reportgen.load.read.values import is_pandas, table_columns
+from reportgen.predictions import Problem
 from reportgen.settings import Settings
 
 SINGLE = ("truth", "weight", "count", "id")
@@ -16,18 +18,37 @@ SEVERAL = ("score", "pred", "by")
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords that are settings, and those that were given as data and not as column names."""
+    options = _with_pipeline_split(options)
+    rows = len(options["truth"]) if _is_data("truth", options.get("truth"), None) else None
     arrays = {
-        key: value for key, value in options.items() if key in SINGLE + SEVERAL and _is_data(key, value)
+        key: value for key, value in options.items() if key in SINGLE + SEVERAL and _is_data(key, value, rows)
     }
     return {key: value for key, value in options.items() if key not in arrays}, arrays
 
 
-def _is_data(key: str, value: Any) -> bool:
+def _with_pipeline_split(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A Hugging Face pipeline returns the predicted class and its confidence, in a dict for each row."""
+    for key, other in (("score", "pred"), ("pred", "score")):
+        rows = options.get(key)
+        if not (isinstance(rows, list) and rows and options.get(other) is None):
+            continue
+        if all(isinstance(row, dict) and row.keys() == {"label", "score"} for row in rows):
+            return {
+                **options,
+                "pred": {"label": [row["label"] for row in rows]},
+                "score": [row["score"] for row in rows],
+                "score_type": options.get("score_type") or "confidence",
+            }
+    return options
+
+
+def _is_data(key: str, value: Any, rows: int | None) -> bool:
+    """`rows` is the length of the truth, if that is data."""
     if isinstance(value, str) or not hasattr(value, "__len__"):
         return False
     if key in SINGLE or not isinstance(value, list | tuple):
         return True
-    if not all(map(_is_name, value)):
+    if len(value) == rows or not all(map(_is_name, value)):
         return True
     # No column is named twice, while predicted classes and slice values recur.
     return key != "score" and len(set(map(str, value))) < len(value) > 2
@@ -47,6 +68,7 @@ def name_arrays(
     changes: dict[str, Any] = {}
     used = {fold(name) for name in taken}
     for key, value in arrays.items():
+        _check_not_side_by_side(key, value, arrays.get("truth"))
         own = []
         for wish, values in _members(key, value):
             name = wish.strip()
@@ -57,6 +79,17 @@ def name_arrays(
             own.append(name)
         changes[key] = tuple(own) if key in SEVERAL else own[0]
     return list(columns.items()), replace(settings, **changes)
+
+
+def _check_not_side_by_side(key: str, value: Any, truth: Any) -> None:
+    """[first, second] could be two models or two classes."""
+    if key not in ("score", "pred") or truth is None or not isinstance(value, list | tuple) or not value:
+        return
+    if len(value) != len(truth) and getattr(value[0], "shape", ())[:1] == (len(truth),):
+        raise InputError(
+            f"{key}= is a list of whole columns. Give a dict to compare models, or one 2-D array with "
+            "a column for each class."
+        )
 
 
 def _members(key: str, value: Any) -> list[tuple[str, Any]]:
@@ -74,6 +107,20 @@ def _members(key: str, value: Any) -> list[tuple[str, Any]]:
 def _own_name(values: Any) -> str | None:
     name = getattr(values, "name", None)
     return name if isinstance(name, str) else None
+
+
+def check_series_names(score: Any, problem: Problem) -> None:
+    """An array scores the positive class. A Series named after the other may or may not."""
+    name = _own_name(score)
+    if name is None or problem.positive is None or problem.models[0].score_type == "confidence":
+        return
+    other = problem.classes[1 - problem.positive]
+    if loose(other) in map(loose, classes_named(name)):
+        raise InputError(
+            f"score= is a Series called {quoted(name)}, but the positive class is "
+            f"{quoted(problem.classes[problem.positive])}. If it scores {quoted(other)}, pass .to_frame(); "
+            "if it scores the positive class, pass .to_numpy()."
+        )
 
 
 def check_aligned(columns: Iterable[tuple[str, Any]]) -> None:

@@ -18,6 +18,8 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 MOST_TITLE_LINES = 50
 PADDING = " \t\ufeff\xa0"
 
+_QUOTED = re.compile(r'"([^"]|"")*"')
+
 Record = tuple[int, int, list[str]]
 """The first and last physical line of a row, and its cells."""
 
@@ -56,6 +58,14 @@ def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> It
             start = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(start) from error
+
+
+def tab_records(lines: Iterable[str]) -> Iterator[Record]:
+    """A row a line. A quote is text unless it stands at both ends of its cell."""
+    for line, text in enumerate(lines, 1):
+        if text.strip(PADDING + "\r\n"):
+            cells = [cell.strip(" \r\n") for cell in text.split("\t")]
+            yield line, line, [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells]
 
 
 def find_layout(

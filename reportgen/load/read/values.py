@@ -16,7 +16,8 @@ from reportgen.load.memory.numbers import DecimalMark
 from reportgen.load.source import Column
 
 IN_MEMORY = "in-memory data"
-_SPARK_VECTOR = ["type", "size", "indices", "values"]
+_SPARK_VECTORS = ({"type", "size", "indices", "values"}, {"type", "values"})
+"""In JSON, dense vectors lack the fields of sparse ones."""
 
 
 @dataclass
@@ -155,7 +156,7 @@ def from_arrow(array: Arrow) -> Arrow:
     if pa.types.is_dictionary(kind) and isinstance(kind.value_type, pa.BaseExtensionType):
         chunks = [from_arrow(chunk.dictionary).combine_chunks().take(chunk.indices) for chunk in array.chunks]
         return pa.chunked_array(chunks)
-    if pa.types.is_struct(kind) and kind.names == _SPARK_VECTOR:
+    if pa.types.is_struct(kind) and set(kind.names) in _SPARK_VECTORS:
         return from_objects([_dense(vector) for vector in array.to_pylist()])
     if (
         is_list(kind)
@@ -168,7 +169,7 @@ def from_arrow(array: Arrow) -> Arrow:
 
 
 def _dense(vector: dict[str, Any] | None) -> list[float] | None:
-    if vector is None or vector["indices"] is None:
+    if vector is None or vector.get("indices") is None:
         return vector["values"] if vector else None
     given = dict(zip(vector["indices"], vector["values"], strict=True))
     return [given.get(at, 0.0) for at in range(vector["size"])]

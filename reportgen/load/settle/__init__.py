@@ -1,16 +1,19 @@
 """A `Source` and the settings in; a `Plan` out. Only aggregate facts are consulted, never rows."""
 
+import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, listing, quoted
 from reportgen.load.labels import loose, naming_for
-from reportgen.load.plan import Coding, Gap, Plan
-from reportgen.load.settle.candidates import Candidate, find_candidates
-from reportgen.load.settle.classes import MOST_CLASSES, check_truth, settle_classes
+from reportgen.load.plan import Plan
+from reportgen.load.settle.candidates import Candidate, find_candidates, unasked_scores
+from reportgen.load.settle.classes import MOST_CLASSES, check_truth, class_naming, settle_classes
 from reportgen.load.settle.confidence import ConfidenceTest
+from reportgen.load.settle.gaps import all_gaps, remaining, score_gap
 from reportgen.load.settle.matching import match_scores
 from reportgen.load.settle.models import Model, Scores, check_flags_apply, check_lone_score, settle_model
 from reportgen.load.settle.positive import settle_positive
@@ -18,7 +21,7 @@ from reportgen.load.settle.prices import Price, settle_prices
 from reportgen.load.settle.roles import Header, Roles, find_roles
 from reportgen.load.settle.scale import check_amounts, score_type
 from reportgen.load.settle.slices import settle_slices
-from reportgen.load.source import Extent, Group, Source, width
+from reportgen.load.source import Column, Extent, Group, Levels, Source, width
 from reportgen.predictions import Problem
 from reportgen.settings import Settings
 
@@ -28,20 +31,47 @@ def settle(source: Source, settings: Settings, prices: Sequence[Price] = ()) -> 
     roles = find_roles(Header(source.name, source.columns), settings)
     # Twice the limit leaves room for several spellings of a class.
     levels = dict(zip(roles.labels, source.levels(roles.labels, 2 * MOST_CLASSES), strict=True))
-    truth = levels[roles.truth]
-    if not truth.rows:
+    if not levels[roles.truth].rows:
         raise InputError(f"{source.name} has no rows. Check the step that wrote it.")
-    check_truth(source.name, roles.truth, truth, settings)
+    check_truth(source.name, roles.truth, levels[roles.truth], settings)
+    try:
+        return _plan(source, roles, levels, find_candidates(roles, levels, settings), settings, prices)
+    except InputError:
+        if not (unasked := unasked_scores(roles, levels, settings)):
+            raise
+    # Scores that nobody asked for must not stand in the way of the prediction that was named.
+    (column,) = roles.predictions
+    alone = Candidate(name=settings.pred[0], prediction=column, decides=True)
+    plan = _plan(source, roles, levels, [alone], settings, prices)
+    note = f"{listing(unasked)} could not be used as scores. Name the scores with --score to see why."
+    # Were a guessed positive class recorded as given, repeating the run might take the scores after all.
+    resolved = replace(plan.problem.settings, positive=settings.positive)
+    problem = dataclasses.replace(plan.problem, reading=(*plan.problem.reading, note), settings=resolved)
+    return dataclasses.replace(plan, problem=problem)
 
-    candidates = find_candidates(roles, levels, settings)
+
+def _plan(
+    source: Source,
+    roles: Roles,
+    levels: Mapping[Column, Levels],
+    candidates: Sequence[Candidate],
+    settings: Settings,
+    prices: Sequence[Price],
+) -> Plan:
     extents = _measure(source, roles, candidates)
-    test = ConfidenceTest(source, roles, levels, settings)
+    no_score = score_gap((each.scores for each in candidates if each.scores), extents)
+    with_score = remaining(source, levels, [no_score])
+    test = ConfidenceTest(source, roles, with_score, settings)
     candidates = [test.apply(each, extents[each.scores]) if each.scores else each for each in candidates]
 
-    true = {loose(key) for key in naming_for(truth.rows).keys(truth.rows)}
-    scored = {each.name: match_scores(each, true, settings) for each in candidates if width(each.scores) > 1}
+    cells = with_score[roles.truth].rows
+    true = {loose(key) for key in naming_for(cells).keys(cells)}
+    several = [each for each in candidates if width(each.scores) > 1]
+    scored = {each.name: match_scores(each, true, roles.spare, settings) for each in several}
     used = {c: levels[c] for c in (roles.truth, *(each.prediction for each in candidates)) if c}
-    classes = settle_classes(source.name, roles.truth, used, scored, settings)
+    naming = class_naming(roles.truth, {c: with_score[c] for c in used}, scored, settings)
+    kept = remaining(source, used, all_gaps(roles.truth, used, naming, no_score))
+    classes = settle_classes(source.name, roles.truth, kept, scored, settings)
     reading = [
         f"The true class is {quoted(roles.truth.name)}{' in the labels file' if settings.labels else ''}."
     ]
@@ -54,13 +84,13 @@ def settle(source: Source, settings: Settings, prices: Sequence[Price] = ()) -> 
             scores[each.name] = Scores(kind, extents[each.scores], scored.get(each.name, ()))
     positive = None
     if len(classes.names) == 2:
-        positive, why = settle_positive(source, roles, truth, classes, candidates, settings)
+        positive, why = settle_positive(source, roles, kept[roles.truth], classes, candidates, settings)
         reading.append(f"The positive class is {quoted(classes.names[positive])}{why}.")
     models = [
         settle_model(each, scores.get(each.name), classes, positive, levels, settings) for each in candidates
     ]
     check_flags_apply([model.spec for model in models], classes, settings)
-    cuts = settle_slices(source, roles, sum(truth.rows.values()))
+    cuts = settle_slices(source, roles, sum(levels[roles.truth].rows.values()))
 
     reading += [sentence for model in models for sentence in model.reading]
     reading += _amount_sentences(roles) + [sentence for cut in cuts for sentence in cut.reading]
@@ -73,16 +103,15 @@ def settle(source: Source, settings: Settings, prices: Sequence[Price] = ()) -> 
         reading=tuple(reading),
         settings=_resolved(settings, roles, models, None if positive is None else classes.names[positive]),
     )
-    coding = classes.coding(roles.truth, truth)
     return Plan(
         problem=problem,
-        truth=coding,
+        truth=classes.coding(roles.truth, levels[roles.truth]),
         models=tuple(model.plan for model in models),
         weight=roles.weight,
         count=roles.count,
         id=roles.id,
         slices=tuple(cut.plan for cut in cuts),
-        gaps=_gaps(coding, models, extents, settings),
+        gaps=all_gaps(roles.truth, used, classes.naming, no_score),
     )
 
 
@@ -91,25 +120,15 @@ def _measure(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> d
     extents = dict(zip(groups, source.extents(groups), strict=True)) if groups else {}
     for column in roles.amounts:
         check_amounts(source, (column,), extents[column,], whole=column == roles.count)
+    for each in candidates:
+        if each.title and math.isnan(extents[each.scores].low):
+            raise InputError(f"{source.name}: {quoted(each.name)} is empty. Name the scores with --score.")
     return extents
 
 
 def _amount_sentences(roles: Roles) -> list[str]:
     weight = [f"Rows are weighted by {quoted(roles.weight.name)}."] if roles.weight else []
     return weight + ([f"Each line stands for {quoted(roles.count.name)} rows."] if roles.count else [])
-
-
-def _gaps(
-    truth: Coding, models: Sequence[Model], extents: Mapping[Group, Extent], settings: Settings
-) -> tuple[Gap, ...]:
-    scores = [model.plan.scoring.group for model in models if model.plan.scoring]
-    predictions = tuple(model.plan.predicted for model in models if model.plan.predicted)
-    return (
-        *([Gap(cause="no partner in the labels file", unmatched=True)] if settings.labels else []),
-        Gap(cause="no true class", codings=(truth,)),
-        Gap(cause="no score", numbers=tuple(group for group in scores if extents[group].missing)),
-        Gap(cause="no predicted class", codings=predictions),
-    )
 
 
 def _resolved(settings: Settings, roles: Roles, models: Sequence[Model], positive: str | None) -> Settings:

@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import zip_longest
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load import names
-from reportgen.load.labels import is_fraction, loose, spelling
+from reportgen.load.labels import MISSING_WORDS, is_fraction, loose, spelling
 from reportgen.load.settle.roles import Header, Roles, glob
 from reportgen.load.source import Column, Group, Levels, width
 from reportgen.settings import Settings, join_list
 
+WEAK_FORMS = ("*", "p*")
+"""Of column names, where * is a class."""
 LONGEST_LIST = 10
 """Of numbered columns, as a model's name."""
 
@@ -22,6 +25,9 @@ class Candidate:
     """A model's columns, before it is known what its scores mean."""
 
     name: str
+    """What a message calls its scores, or else its prediction."""
+    title: str | None = None
+    """The model's name, where that is a --pred beside scores that were found."""
     scores: Group = ()
     prediction: Column | None = None
     decides: bool = False
@@ -35,15 +41,42 @@ class Candidate:
         return width(self.scores) == 1
 
 
+def _holds_scores(column: Column, true: set[str], levels: Mapping[Column, Levels]) -> bool:
+    if column not in levels:
+        return not column.repeated
+    texts = set(map(spelling, levels[column].rows))
+    if column.kind == "list":  # a sigmoid layer's [0.83] or tensor(0.83)
+        texts = {re.sub(r"^\w*[\[( ]+|[\]) ]+$", "", text) for text in texts - true}
+    fractions = set(filter(is_fraction, texts))
+    return bool(fractions) and (not any(map(is_fraction, true)) or len(fractions - true) > len(true))
+
+
+def _true_labels(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> set[str]:
+    return {spelling(cell) for cell in levels[roles.truth].rows} | set(settings.classes)
+
+
+def _found_scores(roles: Roles, levels: Mapping[Column, Levels], true: set[str]) -> list[Group]:
+    fractional = [column for column in roles.found_predictions if _holds_scores(column, true, levels)]
+    labels = [
+        c for c in (*roles.found_predictions, *roles.predictions) if c in levels and c not in fractional
+    ]
+    seen = true.union(*(map(spelling, levels[column].rows) for column in labels))
+    groups = _score_groups(roles.spare, {loose(text) for text in seen} - {""})
+    return groups + [(column,) for column in fractional] or _numbered_probabilities(roles.spare)
+
+
+def unasked_scores(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[str]:
+    """The scores that were found beside a lone --pred, if no flag speaks of scores."""
+    true = _true_labels(roles, levels, settings)
+    wanted = settings.score or settings.score_type or (settings.threshold, settings.equivocal) != (None, None)
+    if wanted or len(roles.predictions) != 1 or _holds_scores(roles.predictions[0], true, levels):
+        return []
+    return [_spec(group, roles.spare) for group in _found_scores(roles, levels, true)]
+
+
 def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[Candidate]:
-    true = {spelling(cell) for cell in levels[roles.truth].rows} | set(settings.classes)
-
-    def holds_scores(column: Column) -> bool:
-        if column not in levels:
-            return not column.repeated
-        fractions = {text for cell in levels[column].rows if is_fraction(text := spelling(cell))}
-        return bool(fractions) and (not any(map(is_fraction, true)) or len(fractions - true) > len(true))
-
+    true = _true_labels(roles, levels, settings)
+    holds_scores = partial(_holds_scores, true=true, levels=levels)
     found = [column for column in roles.found_predictions if not holds_scores(column)]
     consulted = tuple(c for c in (*found, roles.pipeline_label) if c and c in levels and levels[c].complete)
     if roles.scores:
@@ -61,16 +94,13 @@ def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Set
             for name, column in zip(settings.pred, roles.predictions, strict=True)
         ]
 
-    seen = true.union(*(map(spelling, levels[c].rows) for c in (*found, *roles.predictions) if c in levels))
-    groups = _score_groups(roles.spare, {loose(text) for text in seen} - {""})
-    groups += [(column,) for column in roles.found_predictions if holds_scores(column)]
-    if not groups and not roles.predictions:
-        groups = _numbered_probabilities(roles.spare)
+    groups = _found_scores(roles, levels, true)
     if len(groups) > 1:
         raise roles.spare.two_candidates([_spec(group, roles.spare) for group in groups], "--score")
     scores = tuple(map(roles.spare.single, groups[0])) if groups else ()
     if roles.predictions:
-        return [_candidate(settings.pred[0], scores, roles.predictions[0], roles.predictions)]
+        model = _candidate(settings.pred[0], scores, roles.predictions[0], roles.predictions)
+        return [replace(model, name=_spec(scores, roles.spare), title=model.name) if scores else model]
     if scores and settings.threshold is not None:
         return [_candidate(_spec(scores, roles.spare), scores, None, consulted)]
     if len(found) > 1:
@@ -119,8 +149,23 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
             members[form].append(column)
             if loose(own) in classes and (before or after or column.kind == "number"):
                 anchored.add(form)
+    rivals = bool(customary or anchored - set(WEAK_FORMS))
+    for form in anchored & set(WEAK_FORMS):
+        if _are_features(members[form], classes, rivals=rivals):
+            anchored.remove(form)
     families = [tuple(columns) for form, columns in members.items() if form in anchored]
     return [*((column,) for column in customary), *families]
+
+
+def _are_features(columns: list[Column], classes: Collection[str], *, rivals: bool) -> bool:
+    """Names can match classes by chance: row numbers under "No", or pixels called 0 to 783."""
+    if len(columns) > 1:
+        return any((column.largest_whole or 0) > 1 for column in columns)
+    many_classes = len(set(classes) - MISSING_WORDS) > 2
+    (only,) = columns
+    if re.fullmatch(r"[pP][0-9]", only.name):  # H2O's name, and so more than chance
+        return (only.largest_whole or 0) > 1
+    return rivals or many_classes or only.largest_whole is not None
 
 
 def _numbered_probabilities(spare: Header) -> list[Group]:

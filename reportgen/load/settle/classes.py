@@ -44,8 +44,11 @@ class Classes:
         return position
 
     def coding(self, column: Column, levels: Levels) -> Coding:
+        """A label that is no class stands only in rows that are left out, so any position serves."""
+        keys = {cell: self.naming.key(cell) for cell in levels.rows}
         return Coding(
-            column, {cell: self._positions.get(self.naming.key(cell), MISSING) for cell in levels.rows}
+            column,
+            {cell: MISSING if key is None else self._positions.get(key, 0) for cell, key in keys.items()},
         )
 
 
@@ -74,6 +77,13 @@ def _check_limit(source: str, column: Column, levels: Levels, flag: str) -> None
         )
 
 
+def class_naming(
+    truth: Column, levels: Mapping[Column, Levels], scored: Mapping[str, Sequence[str]], settings: Settings
+) -> Naming:
+    predicted = [own.rows for column, own in levels.items() if column != truth]
+    return naming_for(levels[truth].rows, predicted, [settings.classes, *scored.values()])
+
+
 def settle_classes(
     source: str,
     truth: Column,
@@ -87,7 +97,7 @@ def settle_classes(
         _check_limit(source, column, levels[column], "--pred")
     lists: dict[str, Sequence[str]] = {"--classes": settings.classes} if settings.classes else {}
     lists |= {f"the scores {quoted(model)}": own for model, own in scored.items()}
-    naming = naming_for(levels[truth].rows, [levels[column].rows for column in predictions], lists.values())
+    naming = class_naming(truth, levels, scored, settings)
 
     shown: dict[str, str] = {}
     for cells in (
@@ -170,14 +180,15 @@ def _check_same_coding(
     )
     recoded_pair = len(true) == len(predicted) == 2
     mostly_strange = len(strange) > max(FEW_CLASSES, len(predicted) / 2)
-    if strange == predicted or shifted or recoded_pair or mostly_strange:
+    points = len(true) == 2 < len(strange) and all(number(key) is not None for key in strange)
+    if strange == predicted or shifted or recoded_pair or mostly_strange or points:
         true_shown, shown = (
             sorted(filter(None, _commonest_first(levels[c])), key=natural_order) for c in (truth, prediction)
         )
         raise InputError(
             f"{source}: {quoted(truth.name)} holds {listing(true_shown, 8)} but {quoted(prediction.name)} "
             f"holds {listing(shown, 8)}. Write both in the same labels. If these really are all classes and "
-            "not a regression's output, list them with --classes."
+            "not scores or a regression's output, list them with --classes."
         )
 
 

@@ -5,19 +5,21 @@ from collections.abc import Collection, Iterator, Sequence
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load.labels import loose, natural_order, spelling
-from reportgen.load.names import common_start
+from reportgen.load.names import common_start, fold
 from reportgen.load.settle.candidates import Candidate
+from reportgen.load.settle.roles import Header
 from reportgen.load.source import width
 from reportgen.settings import Settings, split_list
 
 _BY_POSITION = "Give the classes in the order of the scores with --classes."
 
 
-def match_scores(model: Candidate, true: Collection[str], settings: Settings) -> list[str]:
+def match_scores(model: Candidate, true: Collection[str], spare: Header, settings: Settings) -> list[str]:
     """The class of each of several scores. `true` has the loose form of each true class."""
     first, size = model.scores[0], width(model.scores)
     listed = [spelling(name) for name in settings.classes]
     if first.width > 1 and not first.items:
+        _check_one_order(model, spare)
         if listed:
             return _counted(model, listed)
         if set(true) <= {str(position) for position in range(size)}:
@@ -39,6 +41,17 @@ def match_scores(model: Candidate, true: Collection[str], settings: Settings) ->
     if len(matched) == size:
         return own
     return _by_position(model, columns, own, _counted(model, listed))
+
+
+def _check_one_order(model: Candidate, spare: Header) -> None:
+    """A zero-shot pipeline sorts each row's scores, and lists their classes in another column."""
+    for column in spare.customary(("labels", "classes")):
+        if column.width == width(model.scores) or (column.kind == "text" and fold(model.name) == "scores"):
+            raise InputError(
+                f"{spare.source}: {quoted(column.name)} may give each row of {quoted(model.name)} its own "
+                "order of classes. Save dict(zip(labels, scores)) for each row and name it with --score, "
+                f"or remove {quoted(column.name)} if the order is always the same."
+            )
 
 
 def _counted(model: Candidate, listed: list[str]) -> list[str]:

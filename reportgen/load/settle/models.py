@@ -67,13 +67,11 @@ def settle_model(
     elif threshold is not None:
         decided_by = "threshold"
     spec = ModelSpec(
-        name=model.name,
+        name=model.title or model.name,
         score_type=scores.kind if scores else None,
         decided_by=decided_by,
         threshold=threshold,
-        single_precision=bool(
-            scores and scoring and scores.extent.single_precision and scoring.step != "subtract"
-        ),
+        precision=scores.extent.precision if scores and scoring and scoring.step != "subtract" else "float64",
         complemented=bool(scoring and scoring.step in ("complement", "confidence")),
     )
     predicted = classes.coding(model.prediction, levels[model.prediction]) if model.prediction else None

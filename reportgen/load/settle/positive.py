@@ -1,10 +1,12 @@
 """Two classes and the models in; the positive class out, with the reason for it."""
 
+import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load import names
-from reportgen.load.labels import customary_pair
+from reportgen.load.labels import PAIRS, customary_pair
 from reportgen.load.settle.candidates import Candidate
 from reportgen.load.settle.classes import Classes
 from reportgen.load.settle.roles import Roles
@@ -18,7 +20,25 @@ def scored_class(model: Candidate, classes: Classes) -> int | None:
         return None
     column = model.scores[0]
     readings = names.classes_named(column.items[0] if column.items else column.name)
+    if pair := customary_pair(classes.names):
+        # proba_0 beside no and yes scores "no". One letter is too little to go by.
+        words = [other for other in PAIRS if not (len(other[0]) == 1 and other[0].isalpha())]
+        folded = {reading.casefold() for reading in readings}
+        readings += [pair[side] for other in words for side in (0, 1) if other[side] in folded]
     return next((at for reading in readings if (at := classes.position(reading)) is not None), None)
+
+
+def _check_not_numbered_models(models: Sequence[Candidate], classes: Classes) -> None:
+    """Of the models score_0 and score_1, the first would be taken from 1."""
+    named = [model for model in models if scored_class(model, classes) is not None]
+    for first, second in combinations(named, 2):
+        alike = re.sub(r"[0-9]+$", "", first.name) == re.sub(r"[0-9]+$", "", second.name)
+        if alike and scored_class(first, classes) != scored_class(second, classes):
+            raise InputError(
+                f"{quoted(first.name)} and {quoted(second.name)} are named after the two classes. If they "
+                "are one model's, list both in one --score. If they are two models, rename them, such as "
+                "to model_0 and model_1."
+            )
 
 
 def settle_positive(
@@ -29,6 +49,7 @@ def settle_positive(
     models: Sequence[Candidate],
     settings: Settings,
 ) -> tuple[int, str]:
+    _check_not_numbered_models(models, classes)
     if settings.positive is not None:
         return classes.named(settings.positive, "--positive"), ""
     if pair := customary_pair(classes.names):

@@ -11,6 +11,8 @@ from reportgen.settings import ScoreType, Settings
 
 SLACK = 1e-4
 SUM_SLACK = 1e-3
+STORAGE_SLACK = {"float16": 1e-3, "float32": 1e-6, "float64": 1e-9}
+BFLOAT16_ROUNDING = 2**-7
 LARGEST = sys.float_info.max
 
 
@@ -75,7 +77,8 @@ def _check_sums(source: Source, model: Candidate, extent: Extent) -> None:
     # Zeros and ones are not a rounding: a row of them must have a single one.
     places = source.decimals(model.scores, most=6)
     rounding = width(model.scores) * 0.5 * 10.0**-places if places else 0
-    slack = max(SUM_SLACK, rounding) + (1e-6 if extent.single_precision else 1e-9)
+    rounding = max(rounding, BFLOAT16_ROUNDING if extent.was_bfloat16 else 0)
+    slack = max(SUM_SLACK, rounding) + STORAGE_SLACK[extent.precision]
     if error > slack:
         at = _first(source, model.scores, Fault("sum", 1 - slack, 1 + slack))
         raise InputError(
