@@ -63,8 +63,10 @@ def rescaled(estimate: Estimate, scale: float, shift: float = 0) -> Estimate:
     return between(value, low, high, estimate.method or "", se=se)
 
 
-def on_logit_scale(value: float, se: float, method: str, *, rows: float, lean: float = 0) -> Estimate:
-    """For a value from 0 to 1 that may run high by `lean`.
+def on_logit_scale(
+    value: float, se: float, method: str, *, rows: float, lean: tuple[float, float] = (0, 0)
+) -> Estimate:
+    """For a value from 0 to 1 that runs high; `lean` is by how much, as the lower and the upper bound take it.
 
     Where the data show no spread, it is bounded as a share of `rows`.
     """
@@ -73,8 +75,8 @@ def on_logit_scale(value: float, se: float, method: str, *, rows: float, lean: f
         low, high = exact_bounds(np.array([value]), np.array([rows]))
         return between(value, low[0], high[0], f"{EXACT} on the smaller class", se=se)
     reach = Z * se / (value * (1 - value))
-    centre = max(value - lean, 1e-12)
-    low, high = sigmoid(math.log(centre / (1 - centre)) + np.array([-reach, reach]))
+    centres = np.maximum(value - np.array(lean), 1e-12)
+    low, high = sigmoid(np.log(centres / (1 - centres)) + np.array([-reach, reach]))
     return between(value, float(low), float(high), method, se=se)
 
 

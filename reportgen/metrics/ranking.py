@@ -37,12 +37,13 @@ class Area(NamedTuple):
     from_negatives: float
     rows: float
     """The effective size of the smaller side."""
-    lean: float = 0
-    """How far the value may run high in a small sample."""
+    most_lean: float = 0
+    least_lean: float = 0
+    """How far the value runs high in a small sample."""
 
     def estimate(self, method: str) -> Estimate:
         se = math.sqrt(self.from_positives + self.from_negatives)
-        return on_logit_scale(self.value, se, method, rows=self.rows, lean=self.lean)
+        return on_logit_scale(self.value, se, method, rows=self.rows, lean=(self.most_lean, self.least_lean))
 
 
 def _effective(total: float, squares: float) -> float:
@@ -113,21 +114,23 @@ def precision_area(steps: Steps) -> Area:
         positive_spread += _spread(steps.tp_squares[window], tp / flagged - value + raises)
         negative_spread += _spread(steps.fp_squares[window], lowers)
     area = _area(steps, value, positive_spread / steps.positives**2, negative_spread / steps.positives**2)
-    return area._replace(lean=_precision_lean(steps, windows[0]))
+    most, least = _precision_lean(steps, windows[0])
+    return area._replace(most_lean=most, least_lean=least)
 
 
-def _precision_lean(steps: Steps, top: slice) -> float:
-    """What average precision would lose to half a negative at the very top, as in Jeffreys' prior.
+def _precision_lean(steps: Steps, top: slice) -> tuple[float, float]:
+    """The greater and the lesser of two reckonings of how far average precision runs high.
 
-    Each positive counts itself in its precision, and a sample often lacks the few negatives that score
-    highest. Far down the ranking neither matters, so the first block of steps is enough.
+    Each positive counts itself in its precision. And a sample often lacks the few negatives that score
+    highest, for which half a negative is put on top. Only the first block of steps matters to either.
     """
     if not steps.negatives:
-        return 0.0
-    lent = 0.5 * steps.fp_squares[-1] / steps.negatives
-    tp = steps.tp[top][1:]
-    flagged = tp + steps.fp[top][1:]
-    return dot(np.diff(steps.tp[top]), tp / flagged - tp / (flagged + lent)) / steps.positives
+        return 0.0, 0.0
+    tp, fp = steps.tp[top][1:], steps.fp[top][1:]
+    flagged, lent = tp + fp, 0.5 * steps.fp_squares[-1] / steps.negatives
+    own = dot(np.diff(steps.tp_squares[top]), fp / flagged / flagged) / steps.positives
+    unseen = dot(np.diff(steps.tp[top]), tp / flagged - tp / (flagged + lent)) / steps.positives
+    return max(own, unseen), min(own, unseen)
 
 
 def _partial_auc(steps: Steps) -> Estimate:
@@ -248,13 +251,13 @@ def mean_area(parts: Sequence[Area], weights: Sequence[float], *, note: str | No
     correlated. Adding their standard errors covers any correlation, at no cost in rows.
     """
     shares = np.array(weights) / sum(weights)
-    value, from_positives, from_negatives, rows, lean = np.array(parts).T
+    value, from_positives, from_negatives, rows, most_lean, least_lean = np.array(parts).T
     se = math.sqrt(dot(shares, shares, from_positives)) + math.sqrt(dot(shares, shares, from_negatives))
     estimate = on_logit_scale(
         dot(shares, value),
         se,
         "summed class-wise standard errors, logit scale",
         rows=1 / dot(shares, shares, 1 / rows),
-        lean=dot(shares, lean),
+        lean=(dot(shares, most_lean), dot(shares, least_lean)),
     )
     return replace(estimate, reason=note)

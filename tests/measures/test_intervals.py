@@ -44,3 +44,9 @@ def test_f1_of_a_few_hits_reaches_as_high_as_the_jeffreys_interval():
     f1 = evaluate(truth=[1, 0, 1, 0], pred=[1, 1, 0, 0], count=[1, 2, 27, 270]).metrics["f1"]
     jaccard = stats.beta.ppf(0.975, 1.5, 30)
     assert f1.high == approx(2 * jaccard / (1 + jaccard), rel=0.08)
+
+
+def test_the_upper_bound_of_a_near_perfect_average_precision_stays_above_it():
+    report = evaluate(truth=[1, 0, 1, 0], score=[0.9, 0.5, 0.4, 0.1], count=[28, 2, 2, 270])
+    estimate = report.metrics["average_precision"]
+    assert estimate.high > (estimate.value + 1) / 2
