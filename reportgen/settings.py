@@ -75,6 +75,8 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
 
 
 def _text(name: str, value: Any) -> str:
+    if getattr(value, "ndim", None) == 0:  # a NumPy scalar, or a tensor of one number
+        value = value.item()
     if isinstance(value, os.PathLike):
         return str(os.fspath(value))
     if isinstance(value, Iterable) and not isinstance(value, str):

@@ -3,9 +3,12 @@
 import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from reportgen.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from reportgen.load.plan import Gap
 
 Raw = str | int | float | bool | datetime.date | None
 """A cell as stored. Null and NaN are both None."""
@@ -100,6 +103,9 @@ class Source(Protocol):
     def columns(self) -> Sequence[Column]: ...
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]: ...
+
+    def levels_without(self, columns: Sequence[Column], gaps: "Sequence[Gap]") -> list[Levels]:
+        """The levels of the rows that have none of the gaps. Some row has one of them."""
 
     def extents(self, groups: Sequence[Group]) -> list[Extent]: ...
 

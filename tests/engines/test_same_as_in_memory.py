@@ -184,7 +184,7 @@ def test_binned_classes_stay_close(engine, tmp_path):
 
 def test_text_files_and_a_labels_file(engine, tmp_path):
     (tmp_path / "scores.csv").write_text("id;proba_007\n1;0,9\n2;20%\n3;NA\n;\nid;proba_007\n4;0,6\n5;0,3\n")
-    (tmp_path / "truth.csv").write_text("id,truth\n4,010\n3,007\n2,010\n1,007\n9,007\n")
+    (tmp_path / "truth.csv").write_text("id,truth\n4,010\n3,stray\n2,010\n1,007\n9,007\n")
     found, expected = (
         evaluate(tmp_path / "scores.csv", labels=tmp_path / "truth.csv", id="id", engine=name)
         for name in (engine, None)

@@ -12,9 +12,20 @@ import numpy as np
 
 from reportgen.errors import InputError, quoted
 from reportgen.load.engines.binning import binned_key, fit_grid
-from reportgen.load.engines.expressions import Frame, combined, fetched, greatest, least, one_if, real, summed
+from reportgen.load.engines.expressions import (
+    Frame,
+    combined,
+    fetched,
+    first_of,
+    greatest,
+    least,
+    one_if,
+    real,
+    summed,
+)
 from reportgen.load.engines.tables import Table
 from reportgen.load.labels import MISSING_WORDS, spelling
+from reportgen.load.plan import MISSING, Coding, Gap
 from reportgen.load.settle.roles import Header
 from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw, not_a_number
 
@@ -86,6 +97,39 @@ class EngineSource:
         # A row without a partner is left out for that, not for lacking the partner's cells.
         return missing & ~nw.col(PARTNER).is_null() if group[0].joined else missing
 
+    def positions(self, coding: Coding) -> nw.Expr:
+        label, missing = self.label(coding.column), coding.positions.get(None, MISSING)
+        stored = {
+            cell: raw
+            for cell, raw in self.stored[coding.column].items()
+            if cell is not None and raw in coding.positions
+        }
+        if all(isinstance(raw, datetime.date) and cell == raw.isoformat() for cell, raw in stored.items()):
+            # One comparison for each period, not for each day.
+            last_days = {coding.positions[stored[day]]: day for day in sorted(stored, key=str)}
+            return first_of(
+                ((label <= nw.lit(day), position) for position, day in last_days.items()), missing
+            )
+        return first_of(
+            ((label == nw.lit(cell), coding.positions[raw]) for cell, raw in stored.items()), missing
+        )
+
+    def has_gap(self, gap: Gap) -> nw.Expr | None:
+        tests = [
+            self.positions(coding) == MISSING
+            for coding in gap.codings
+            if MISSING in coding.positions.values()
+        ]
+        tests += [self.is_missing(group) for group in gap.numbers]
+        if gap.unmatched:
+            tests.append(nw.col(PARTNER).is_null())
+        return combined(tests, nw.Expr.__or__) if tests else None
+
+    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
+        tests = [test for gap in gaps if (test := self.has_gap(gap)) is not None]
+        kept = self.frame.filter(~combined(tests, nw.Expr.__or__))
+        return [self._count_levels(column, kept, len(self.stored[column])) for column in columns]
+
     def _by_level(
         self, label: Column, frame: Frame, limit: int, **aggregates: nw.Expr
     ) -> tuple[list[Raw], dict[str, list[float]]]:
@@ -111,7 +155,10 @@ class EngineSource:
             examples = summed(coarse, ["key"], example=nw.col("example").min())["example"]
             if len(examples) > limit:
                 return Levels(dict.fromkeys(examples[:limit].tolist(), 1), complete=False)
-        cells, found = self._by_level(column, self.frame, limit + 1, rows=nw.len())
+        return self._count_levels(column, self.frame, limit)
+
+    def _count_levels(self, column: Column, frame: Frame, limit: int) -> Levels:
+        cells, found = self._by_level(column, frame, limit + 1, rows=nw.len())
         rows: Counter[Raw] = Counter()
         for cell, count in zip(cells, found["rows"], strict=True):
             rows[cell] += int(count)

@@ -1,6 +1,5 @@
 """A `Plan` and its engine's table in; lazy frames of class positions, scores and per-row losses out."""
 
-import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,8 +18,8 @@ from reportgen.load.engines.expressions import (
     real,
     sigmoid,
 )
-from reportgen.load.engines.facts import PARTNER, EngineSource
-from reportgen.load.plan import MISSING, Bands, Coding, Gap, ModelPlan, Plan
+from reportgen.load.engines.facts import EngineSource
+from reportgen.load.plan import Bands, Coding, ModelPlan, Plan
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.numerics import EPSILON
 from reportgen.predictions import ModelSpec, Problem
@@ -28,29 +27,9 @@ from reportgen.predictions import ModelSpec, Problem
 USED = -1
 
 
-def positions(coding: Coding, source: EngineSource) -> nw.Expr:
-    label, missing = source.label(coding.column), coding.positions.get(None, MISSING)
-    stored = {cell: raw for cell, raw in source.stored[coding.column].items() if cell is not None}
-    if all(isinstance(raw, datetime.date) and cell == raw.isoformat() for cell, raw in stored.items()):
-        # One comparison for each period, not for each day.
-        last_days = {coding.positions[stored[day]]: day for day in sorted(stored, key=str)}
-        return first_of(((label <= nw.lit(day), position) for position, day in last_days.items()), missing)
-    return first_of(((label == nw.lit(cell), coding.positions[raw]) for cell, raw in stored.items()), missing)
-
-
-def _has_gap(gap: Gap, source: EngineSource) -> nw.Expr | None:
-    tests = [
-        positions(coding, source) == MISSING for coding in gap.codings if MISSING in coding.positions.values()
-    ]
-    tests += [source.is_missing(group) for group in gap.numbers]
-    if gap.unmatched:
-        tests.append(nw.col(PARTNER).is_null())
-    return combined(tests, nw.Expr.__or__) if tests else None
-
-
 def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
     if isinstance(how, Coding):
-        return positions(how, source)
+        return source.positions(how)
     (value,) = source.numbers((how.column,))
     band = combined([real(0), *(one_if(value > real(edge)) for edge in how.edges)])
     return nw.when(value.is_null()).then(real(len(how.edges) + 1)).otherwise(band)
@@ -59,13 +38,13 @@ def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
 def all_rows(plan: Plan, source: EngineSource) -> Frame:
     """Adds `gap` (the first cause for leaving the row out, or `USED`), `truth`, `amount`, `square`,
     `slice0`, …."""
-    gaps = [(test, at) for at, gap in enumerate(plan.gaps) if (test := _has_gap(gap, source)) is not None]
+    gaps = [(test, at) for at, gap in enumerate(plan.gaps) if (test := source.has_gap(gap)) is not None]
     weight, count = (
         source.numbers((column,))[0] if column else real(1) for column in (plan.weight, plan.count)
     )
     return source.frame.with_columns(
         gap=first_of(gaps, USED),
-        truth=positions(plan.truth, source),
+        truth=source.positions(plan.truth),
         amount=weight * count,
         square=weight * count * weight,
         **{f"slice{at}": _slice(how, source).cast(nw.Int32()) for at, how in enumerate(plan.slices)},
@@ -104,7 +83,7 @@ def _given(model: ModelPlan, positive: int | None, source: EngineSource) -> list
         case "confidence":
             assert model.predicted is not None
             return [
-                nw.when(positions(model.predicted, source) == positive)
+                nw.when(source.positions(model.predicted) == positive)
                 .then(scores[0])
                 .otherwise(real(1) - scores[0])
             ]
@@ -141,7 +120,7 @@ def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tu
         top_class, values = _of_two(columns, ranked[0], problem, spec) if ranked else (None, {})
     decision = top_class
     if spec.decided_by == "column" and model.predicted:
-        decision = columns.add("decision", positions(model.predicted, source))
+        decision = columns.add("decision", source.positions(model.predicted))
     if decision:
         values["accuracy"] = one_if(nw.col(decision) == nw.col("truth"))
     if top_class and decision and decision != top_class:

@@ -179,6 +179,8 @@ def _described(name: str, dtype: Any, width: int | None) -> Column:
         return Column(
             name, "list", width=len(dtype.fields), items=tuple(field.name for field in dtype.fields)
         )
+    if dtype.is_integer():
+        return Column(name, "number", largest_whole=1)  # at least: finding out would take a pass
     if dtype in (nw.Date, nw.Datetime):
         return Column(name, "date")
     return Column(name, "boolean" if dtype == nw.Boolean else "number" if dtype.is_numeric() else "text")

@@ -1,19 +1,10 @@
 """The columns in use in; why rows are left out, and the labels of the rows that remain, out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, runtime_checkable
 
 from reportgen.load.labels import Naming
 from reportgen.load.plan import MISSING, Coding, Gap
 from reportgen.load.source import Column, Extent, Group, Levels, Source
-
-
-@runtime_checkable
-class Sifting(Protocol):
-    """A source that can count labels among the rows that remain."""
-
-    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
-        """The levels of the rows that have none of the gaps. Some row has one of them."""
 
 
 def score_gap(groups: Iterable[Group], extents: Mapping[Group, Extent]) -> Gap:
@@ -38,7 +29,7 @@ def all_gaps(truth: Column, levels: Mapping[Column, Levels], naming: Naming, sco
 def remaining(source: Source, levels: Mapping[Column, Levels], gaps: Sequence[Gap]) -> dict[Column, Levels]:
     """A label that stands only in rows that are left out must not become a class."""
     losing = any(gap.numbers or any(MISSING in c.positions.values() for c in gap.codings) for gap in gaps)
-    if not (losing and isinstance(source, Sifting)):
+    if not losing:
         return dict(levels)
     columns = [column for column, own in levels.items() if own.complete]
     kept = zip(columns, source.levels_without(columns, gaps), strict=True)
