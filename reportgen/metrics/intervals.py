@@ -66,7 +66,7 @@ def rescaled(estimate: Estimate, scale: float, shift: float = 0) -> Estimate:
 def on_logit_scale(
     value: float, se: float, method: str, *, rows: float, lean: tuple[float, float] = (0, 0)
 ) -> Estimate:
-    """For a value from 0 to 1 that runs high; `lean` is by how much, as the lower and the upper bound take it.
+    """For a value from 0 to 1 that runs high: `lean` lowers the centre of each bound.
 
     Where the data show no spread, it is bounded as a share of `rows`.
     """
