@@ -21,7 +21,8 @@ def number(value: float, digits: int = 3) -> str:
         return _signed(f"{value:.1e}")
     if 0 < size < 10 ** (1 - digits):
         digits = max(digits, 1 - math.floor(math.log10(size)))
-    while size < 1 and round(size, digits) == 1 and digits < 9:
+    # Closer to 1 than nine decimals can show, it is a 1 with the dust of arithmetic on it.
+    while round(size, 9) < 1 and round(size, digits) == 1:
         digits += 1
     return _signed(f"{value + 0.0:.{digits}f}")
 

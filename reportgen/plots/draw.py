@@ -25,7 +25,7 @@ from reportgen.plots.chart import Axis, Band, Bars, Chart, Dots, Line, Mark, Val
 # Sizes are in points, as printed.
 WIDTH, HEIGHT = 214, 130
 WIDE, NAMES_WIDTH = 474, 64
-STRIP_WIDTH, STRIP_ROW = 130, 6
+STRIP_WIDTH, NARROW_STRIP_WIDTH, STRIP_ROW = 110, 75, 5
 MARGIN = 4
 DASH_PATTERNS = {"solid": None, "dashed": [4, 2], "dotted": [1.2, 1.6]}
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -66,7 +66,8 @@ def draw(chart: Chart, *, wide: bool = False) -> Drawing:
 
 def draw_strip(chart: Chart) -> Drawing:
     """For a table cell. Each unit of the y axis is one thin row."""
-    return _draw(chart, STRIP_WIDTH, STRIP_ROW * (chart.y.high - chart.y.low) + 2 * MARGIN)
+    rows = chart.y.high - chart.y.low
+    return _draw(chart, STRIP_WIDTH if rows <= 3 else NARROW_STRIP_WIDTH, STRIP_ROW * rows + 2 * MARGIN)
 
 
 def _draw(chart: Chart, width: float, height: float) -> Drawing:

@@ -26,6 +26,8 @@ def balance_chart(evaluation: Evaluation) -> Chart:
         f"{named(largest, 30)} makes up {percent(counts[largest] / total)} of the rows and "
         f"{named(smallest, 30)} {percent(counts[smallest] / total)}."
     )
+    if counts[largest] == counts[smallest]:
+        caption = f"Every class makes up {percent(shares[0])} of the rows."
     if len(shown) < len(counts):
         caption += f" These are the largest and smallest of {len(counts):,} classes."
     rows = _places(shown)

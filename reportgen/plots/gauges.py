@@ -19,12 +19,13 @@ def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
         return None
     ideal = IDEALS.get(measure.direction)
     values = [0, baseline, ideal, *(end for each in estimates for end in (each.value, each.low, each.high))]
-    # A score out of 1 shows how far there is to go. A loss is scaled to its size, as it can be tiny.
-    if measure.direction is Direction.HIGHER and measure.range[1] == 1:
+    # A score is shown out of 1, unless it would vanish there. A loss has a scale of its own.
+    largest = max(value or 0 for value in values)
+    if measure.direction is Direction.HIGHER and measure.range[1] == 1 and not 0 < largest < 0.2:
         values.append(1)
     x = axis_over("", values)
     x = replace(x, ticks=(x.ticks[0], x.ticks[-1]))
-    y = Axis("", 0, len(models) + 1, ())
+    y = Axis("", 0, max(len(models), 2), ())
 
     marks: list[Mark] = []
     worst = {Direction.HIGHER: x.low, Direction.LOWER: x.high}.get(measure.direction)
@@ -32,9 +33,12 @@ def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
         marks.append(Band("", [worst, baseline], [y.low] * 2, [y.high] * 2, theme.INK))
         marks.append(upright("", baseline, y, replace(theme.INK, width=0.7)))
     elif ideal is not None:
-        marks.append(upright("", ideal, y, theme.SECOND_REFERENCE))
+        marks.append(upright("Ideal", ideal, y, theme.SECOND_REFERENCE))
     for index, estimate in enumerate(estimates):
-        row, pen = len(models) - index, replace(theme.series_pen(index), dash="solid", width=1.6)
+        row, pen = (
+            (y.high + len(models) - 1) / 2 - index,
+            replace(theme.series_pen(index), dash="solid", width=1.6),
+        )
         marks.append(Line("", [x.low, x.high], [row, row], theme.BACKGROUND))
         marks.append(Line("", [estimate.low, estimate.high], [row, row], pen))
         marks.append(Dots("", [estimate.value], [row], pen, 3.2 if len(models) == 1 else 2.5))

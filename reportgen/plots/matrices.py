@@ -36,6 +36,8 @@ class Matrix:
     columns_title: str
     classes: list[str]
     squares: list[list[Square]]
+    elsewhere: list[Square] | None = None
+    """Where classes are left out: a last row, of the rows predicted as any of those."""
 
 
 def shown_classes(evaluation: Evaluation, model: Model) -> list[str]:
@@ -61,8 +63,8 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
     longest = max(len(amount(count)) for count in counts.values())
     as_shares = longest * len(classes) > 90
 
-    def square(predicted: str, truth: str) -> Square:
-        count, size = counts.get((predicted, truth), 0), evaluation.class_counts.get(truth, 0)
+    def square(predicted: str | None, truth: str, count: float) -> Square:
+        size = evaluation.class_counts.get(truth, 0)
         share = count / size if size else 0
         text = percent(share, 0) if as_shares else amount(count)
         note = percent(share) if roomy and size and not as_shares else ""
@@ -80,11 +82,18 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
     caption += (
         f" {'Shades and percentages are' if roomy or as_shares else 'Shades are'} shares of the true class."
     )
-    squares = [[square(predicted, truth) for truth in classes] for predicted in classes]
+    squares = [[square(row, truth, counts.get((row, truth), 0)) for truth in classes] for row in classes]
+    elsewhere = None
+    if len(classes) < len(evaluation.classes):
+        # Without it, the weakest classes would seem to have no errors.
+        lost = dict.fromkeys(classes, 0.0)
+        for (predicted, truth), count in counts.items():
+            if truth in lost and predicted not in lost:
+                lost[truth] += count
+        elsewhere = [square(None, truth, count) for truth, count in lost.items()]
     caption = sentence(caption) + _left_out(evaluation, classes)
-    return Matrix(
-        of_model("Confusion matrix", evaluation, model), caption, "Predicted", "True class", classes, squares
-    )
+    title = of_model("Confusion matrix", evaluation, model)
+    return Matrix(title, caption, "Predicted", "True class", classes, squares, elsewhere)
 
 
 def mean_probability_matrix(evaluation: Evaluation, model: Model, means: ClassMeans) -> Matrix:

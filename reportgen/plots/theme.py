@@ -29,7 +29,7 @@ SECOND_REFERENCE = Pen("#1b2430", "dotted", 0.8)
 BACKGROUND = Pen("#c3cad2", width=0.6)
 ALARM = Pen("#1b2430", shape="ring")
 GRID = Pen("#e4e8ec", width=0.5)
-MACRO = Pen("#1b2430", width=1.7)
+MACRO = Pen("#1b2430", width=2)
 MICRO = Pen("#1b2430", "dotted", 1.4)
 
 SERIES = (

@@ -80,7 +80,7 @@ def equivocal_chart(evaluation: Evaluation) -> Chart | None:
     facts = []
     for model in evaluation.models:
         curve, pen = model.equivocal_curve, pen_of(evaluation, model)
-        if curve is None or not curve.x:
+        if curve is None or len(curve.x) < 2:
             continue
         marks.append(Line(label_of(evaluation, model, "As the zone widens"), curve.x, curve.y, pen))
         points = list(zip(curve.x, curve.y, strict=True))

@@ -16,7 +16,7 @@ from reportgen.render.figures import Figure, figure
 from reportgen.render.measures import shown, title_of
 from reportgen.render.text import clipped
 
-MOST_MODELS = 6
+MOST_MODELS = 4
 """Each takes some 50 kB of a page that should stay under 1 MB."""
 COUNTS = ("tp", "fp", "fn", "tn")
 Place = tuple[float, float] | None

@@ -10,6 +10,7 @@ from reportgen.render.text import clipped, width
 
 SHADES = 8
 MOST_CLASSES_AT_HALF_WIDTH = 5
+LONGEST_NAME_AT_HALF_WIDTH = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Grid:
     matrix: Matrix
     half: bool
     dense: bool
+    long_numbers: bool
     column_names: list[str]
     rows: list[tuple[str, list[tuple[Square, str]]]]
     """A row's name, then each square with its CSS classes."""
@@ -60,7 +62,7 @@ def strip(chart: Chart) -> Figure:
 
 def _key_shape(mark: Mark) -> str:
     if isinstance(mark, Line):
-        return mark.pen.dash
+        return mark.pen.dash + " thin" * (mark.pen.width < 1)
     if isinstance(mark, Dots):
         return f"dot {mark.pen.shape}"
     return type(mark).__name__.lower() + " outlined" * (mark.pen.dash != "solid")
@@ -70,7 +72,8 @@ def _figure(chart: Chart, drawing: Drawing, half: bool) -> Figure:
     frame = drawing.frame
     legend: dict[str, Key] = {}
     for mark in chart.marks:
-        if mark.label:
+        is_empty = isinstance(mark, Line) and all(y is None for y in mark.y)
+        if mark.label and not is_empty:
             legend.setdefault(mark.label, Key(clipped(mark.label, 34), _key_shape(mark), mark.pen.colour))
     return Figure(
         title=chart.title,
@@ -90,19 +93,24 @@ def _figure(chart: Chart, drawing: Drawing, half: bool) -> Figure:
 def grid(matrix: Matrix) -> Grid:
     size = len(matrix.classes)
     longest = max(len(square.text) for row in matrix.squares for square in row)
-    half = size <= MOST_CLASSES_AT_HALF_WIDTH and size * longest <= 32
+    names_fit = size == 2 or max(map(width, matrix.classes)) <= LONGEST_NAME_AT_HALF_WIDTH
+    half = size <= MOST_CLASSES_AT_HALF_WIDTH and size * longest <= 32 and names_fit
     room = (36 if half else 90) // size
     words_fit = all(width(word) <= room for label in matrix.classes for word in label.split())
     numbered = size > 2 and not (words_fit and max(map(width, matrix.classes)) <= 2 * room)
     names = [clipped(label, 48 if size <= 6 else 26) for label in matrix.classes]
     rows = []
     for place, (name, squares) in enumerate(zip(names, matrix.squares, strict=True), 1):
-        cells = [
-            (each, f"{_shade(each.share)} {'right' if each.on_diagonal else 'wrong'}") for each in squares
-        ]
-        rows.append((f"{name}\N{LEFT-TO-RIGHT MARK}\N{NO-BREAK SPACE}({place})" if numbered else name, cells))
+        label = f"{name}\N{LEFT-TO-RIGHT MARK}\N{NO-BREAK SPACE}({place})" if numbered else name
+        rows.append((label, _shaded(squares)))
+    if matrix.elsewhere:
+        rows.append(("Any other class", _shaded(matrix.elsewhere)))
     column_names = [f"({place})" for place in range(1, size + 1)] if numbered else names
-    return Grid(matrix, half, size > 10, column_names, rows)
+    return Grid(matrix, half, size > 10, longest > 9, column_names, rows)
+
+
+def _shaded(squares: list[Square]) -> list[tuple[Square, str]]:
+    return [(each, f"{_shade(each.share)} {'right' if each.on_diagonal else 'wrong'}") for each in squares]
 
 
 def _shade(share: float) -> str:

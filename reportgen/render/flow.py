@@ -4,78 +4,98 @@ A figure cannot be split, so one that just misses the foot of a page leaves a th
 A table can. A wrong estimate, as on other paper, only changes the order within a section.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from reportgen.render.heights import GAP, PAGE_HEIGHT, SECTION_HEADING, row_height, table_pieces
 from reportgen.render.page import Chapter, Row
 from reportgen.render.parts import Heading, Paragraph, Table
 
-TOLERATED_HOLE = 8
 CONTENTS_HEIGHT = 7.5
+MOVE_COST = 100
+"""A hole costs the square of its height, so a table is moved only to save one of ten lines or more."""
+DRAFTS_KEPT = 12
 
 
-@dataclass
-class Cursor:
-    """How far down its page the text has come."""
+@dataclass(frozen=True)
+class Item:
+    row: Row
+    pieces: list[float]
+    """The heights of the stretches that cannot be split."""
+    gap: float = 0
+    """The space after it, which may hang over the foot of a page."""
+    head: float = 0
+    """What is repeated at the top of each new page."""
+    leads: bool = False
+    """It goes to the same page as what follows it."""
 
+    @property
+    def is_table(self) -> bool:
+        return len(self.row) == 1 and isinstance(self.row[0][1], Table)
+
+
+class Draft(NamedTuple):
+    """One way to order the rows so far."""
+
+    cost: float
     used: float
-    waiting: float = 0
-    """Headings and lead-ins, which go to the same page as what follows them."""
-
-    def leaves_hole(self, height: float) -> bool:
-        left = PAGE_HEIGHT - self.used
-        return TOLERATED_HOLE < left < self.waiting + height - GAP
-
-    def place(self, height: float, carried: float = 0) -> None:
-        """`carried` is repeated at the top of a new page: a table's column heads."""
-        height, self.waiting = height + self.waiting, 0
-        self.used = self.used + height if self.used + height <= PAGE_HEIGHT else carried + height
+    """Of the current page."""
+    waiting: float
+    """Headings that are not yet on a page."""
+    placed: tuple[Row, ...]
+    left: tuple[Item, ...]
 
 
 def flowed(sections: dict[str, Chapter], *, after_contents: bool) -> dict[str, Chapter]:
-    cursor = Cursor(CONTENTS_HEIGHT if after_contents else 0)
-    return {name: replace(chapter, rows=_flow(chapter.rows, cursor)) for name, chapter in sections.items()}
+    drafts = [Draft(0, CONTENTS_HEIGHT if after_contents else 0, 0, (), ())]
+    for chapter in sections.values():
+        items = tuple(_item(row, opens=not i and len(chapter.rows) > 1) for i, row in enumerate(chapter.rows))
+        drafts = [draft._replace(waiting=SECTION_HEADING, left=items) for draft in drafts]
+        for _ in items:
+            longer = (_place(draft, place) for draft in drafts for place in _choices(draft.left))
+            drafts = sorted(longer, key=lambda draft: draft.cost)[:DRAFTS_KEPT]
+    rows = iter(drafts[0].placed)
+    return {name: replace(each, rows=[next(rows) for _ in each.rows]) for name, each in sections.items()}
 
 
-def _flow(rows: list[Row], cursor: Cursor) -> list[Row]:
-    cursor.waiting += SECTION_HEADING
-    remaining, placed = list(rows), list[Row]()
-    while remaining:
-        row = remaining.pop(_next(remaining, cursor))
-        block = row[0][1]
-        is_lead_in = isinstance(block, Paragraph) and not placed and bool(remaining)
-        if isinstance(block, Heading) or is_lead_in:
-            cursor.waiting += row_height(row)
-        elif isinstance(block, Table) and len(row) == 1 and not block.short:
-            _place_table(block, cursor)
-        else:
-            cursor.place(row_height(row) - GAP)
-            cursor.used += GAP
-        placed.append(row)
-    return placed
+def _item(row: Row, *, opens: bool) -> Item:
+    block = row[0][1]
+    if isinstance(block, Heading | Paragraph):
+        return Item(row, [row_height(row)], leads=opens or isinstance(block, Heading))
+    if isinstance(block, Table) and len(row) == 1 and not block.short:
+        # Two rows stay together at each end, as report.css asks.
+        title, head, first, second, *middle, last_but_one, last, note = table_pieces(block)
+        return Item(row, [title + head + first + second, *middle, last_but_one + last + note], GAP, head)
+    return Item(row, [row_height(row) - GAP], GAP)
 
 
-def _next(rows: list[Row], cursor: Cursor) -> int:
-    """The first row; or where that would leave a hole, the first table under the same heading."""
-    if _is_text(rows[0]) or not cursor.leaves_hole(row_height(rows[0])):
-        return 0
-    for place, row in enumerate(rows):
-        block = row[0][1]
-        if isinstance(block, Heading):
+def _choices(items: tuple[Item, ...]) -> Iterator[int]:
+    """The next row; or in place of a figure, the next table under the same heading."""
+    yield 0
+    if items[0].is_table or not items[0].gap:
+        return
+    for place, item in enumerate(items):
+        if item.is_table:
+            yield place
+        if item.is_table or item.leads:
+            return
+
+
+def _place(draft: Draft, place: int) -> Draft:
+    item, cost, used, waiting = (
+        draft.left[place],
+        draft.cost + MOVE_COST * bool(place),
+        draft.used,
+        draft.waiting,
+    )
+    for index, height in enumerate(item.pieces):
+        waiting += height
+        if item.leads:
             break
-        if isinstance(block, Table) and len(row) == 1:
-            return 0 if block.short and cursor.leaves_hole(row_height(row)) else place
-    return 0
-
-
-def _is_text(row: Row) -> bool:
-    return isinstance(row[0][1], Heading | Paragraph)
-
-
-def _place_table(table: Table, cursor: Cursor) -> None:
-    """Two rows stay together at each end, as report.css asks."""
-    title, head, first, second, *middle, last_but_one, last, note = table_pieces(table)
-    cursor.place(title + head + first + second)
-    for height in (*middle, last_but_one + last + note):
-        cursor.place(height, carried=head)
-    cursor.used += GAP
+        if used + waiting > PAGE_HEIGHT:
+            cost += max(0, PAGE_HEIGHT - used) ** 2
+            used = item.head if index else 0
+        used, waiting = used + waiting, 0
+    left = draft.left[:place] + draft.left[place + 1 :]
+    return Draft(cost, used + item.gap, waiting, (*draft.placed, item.row), left)

@@ -16,6 +16,10 @@ class Gauges:
     keys: list[Key]
     """One for each model."""
 
+    @property
+    def mark_an_ideal(self) -> bool:
+        return any(each and each.legend for each in self.strips)
+
 
 def gauges(evaluation: Evaluation) -> Gauges:
     models = evaluation.models[:MOST_MODELS_ABREAST]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reportgen.plots.chart import Chart
 from reportgen.plots.matrices import Matrix
 
+LONGEST_INTERVAL = 19
 DIGIT_SHARE = 0.94
 """The width of a digit in a table, in percent of the page's."""
 
@@ -49,7 +50,7 @@ class Table:
         """In percent. A column of long numbers takes room from the others, so that no number is split."""
         digit = DIGIT_SHARE * (2.1 if self.half else 1)
         needs = [
-            digit * (1 + max((len(word) for row in self.rows for word in row[i].text.split()), default=0))
+            digit * (1 + max((_unbroken(row[i].text) for row in self.rows), default=0))
             if column.numeric
             else column.share / 2
             for i, column in enumerate(self.columns)
@@ -80,6 +81,11 @@ class Section:
     title: str
     parts: Sequence[Part | None]
     """A null is a figure or table that these data cannot support."""
+
+
+def _unbroken(text: str) -> int:
+    """The characters that should share a line: an interval whole, of anything longer its longest word."""
+    return len(text) if len(text) <= LONGEST_INTERVAL else max(map(len, text.split()), default=0)
 
 
 def columns(first: str, share: float, *numeric: str) -> list[Column]:

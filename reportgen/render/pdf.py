@@ -2,6 +2,7 @@
 
 import io
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +17,7 @@ from reportgen.render.sections.summary import PAGE_LINES, summary
 
 # No such folder exists: the fetcher maps it to the template folder, whose real path stays out of the PDF.
 TEMPLATE_URL = "file:///reportgen-template/"
-SUMMARY_ROOMS = (PAGE_LINES, PAGE_LINES - 5, PAGE_LINES - 12, PAGE_LINES - 24, 1)
+SMALLER_ROOMS = (PAGE_LINES - 5, PAGE_LINES - 12, PAGE_LINES - 24)
 NO_PANGO = (
     "The PDF needs the Pango library, which was not found. Install it with "
     "`sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Debian, Ubuntu), "
@@ -46,17 +47,25 @@ def pdf_bytes(page: Page, report_json: bytes, template: Path | None) -> bytes:
         relationship="Source",
     )
     options = {"pdf_variant": "pdf/a-3a", "attachments": [attachment]}
+
+    def lay_out(content: Page, room: int) -> Any:
+        html = print_html(content, template, room)
+        source = weasyprint.HTML(string=html, base_url=TEMPLATE_URL, url_fetcher=_fetcher(Assets(template)))
+        return source.render(**options)
+
+    def fits(document: Any, room: int) -> bool:
+        last = "summary-end" if summary(page.evaluation, room).setting == "crowded" else "contents"
+        return not any(last in later.anchors for later in document.pages[1:])
+
     with _ONE_AT_A_TIME:
-        # The summary is cut by an estimate of its height. Where that fell short, it is set again with less.
-        for room in SUMMARY_ROOMS:
-            html = print_html(page, template, room)
-            source = weasyprint.HTML(
-                string=html, base_url=TEMPLATE_URL, url_fetcher=_fetcher(Assets(template))
+        document = lay_out(page, PAGE_LINES)
+        if not fits(document, PAGE_LINES):
+            # The summary is cut by an estimate of its height. Less room is tried with the sections empty.
+            bare = replace(
+                page, sections={name: replace(each, rows=[]) for name, each in page.sections.items()}
             )
-            document = source.render(**options)
-            last = "summary-end" if summary(page.evaluation, room).setting == "crowded" else "contents"
-            if not any(last in later.anchors for later in document.pages[1:]):
-                break
+            room = next((room for room in SMALLER_ROOMS if fits(lay_out(bare, room), room)), 1)
+            document = lay_out(page, room)
         return bytes(document.write_pdf(finisher=_undate_fonts, **options))
 
 

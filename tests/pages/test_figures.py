@@ -51,6 +51,13 @@ def test_the_confusion_matrix_has_predictions_in_rows(worked):
     assert [square.share for square in matrix.squares[0]] == [3 / 4, 2 / 4]
 
 
+def test_a_matrix_of_the_weakest_classes_accounts_for_all_their_rows(many_classes):
+    report = many_classes([f"kind{i}" for i in range(30)])
+    matrix = confusion_matrix(report.evaluation, report.models[0])
+    for column in zip(*matrix.squares, matrix.elsewhere, strict=True):
+        assert sum(square.share for square in column) == pytest.approx(1)
+
+
 def test_the_heat_map_has_truth_in_columns(many_classes):
     report = many_classes(["a", "b", "c"])
     matrix = mean_probability_matrix(report.evaluation, report.models[0], report.models[0].class_means)

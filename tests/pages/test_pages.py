@@ -1,14 +1,17 @@
 """The text of the finished HTML, PDF, Markdown and terminal summary."""
 
+import os
 import re
 import subprocess
 import sys
 import time
 
+import msgspec
 import pytest
 
 import reportgen
 from reportgen.errors import ReportgenError
+from reportgen.evaluation import Binning
 from reportgen.formatting import number
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.render import terminal
@@ -79,6 +82,34 @@ def test_the_pdf_repeats_byte_for_byte_at_another_time(render, worked, monkeypat
     first = render(worked).file("pdf")
     monkeypatch.setattr(time, "time", lambda: 2e9)
     assert render(worked).file("pdf") == first
+
+
+def test_fonts_that_fonttools_rewrites_carry_no_time(render, worked, monkeypatch):
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
+    changed = []
+    monkeypatch.setattr(os, "putenv", lambda name, value: changed.append(name))
+    first = render(worked).file("pdf")
+    monkeypatch.setattr(time, "time", lambda: 2e9)
+    assert render(worked).file("pdf") == first
+    assert b"SOURCE_DATE_EPOCH" not in changed
+
+
+def test_a_lone_model_is_not_called_by_its_columns(render, loans):
+    report = reportgen.evaluate(loans, truth="default", score="champion", require="recall>=0.1")
+    text = render(report).html.text
+    assert "One model on 600 rows" in text
+    assert "“champion”" not in text.replace(" ".join(report.reading), "")
+
+
+def test_binned_scores_are_declared_with_a_bound_that_is_rounded_up(render, worked):
+    binning = Binning(method="evenly", bins=4096, auc_error_bound=0.001201)
+    models = [msgspec.structs.replace(worked.models[0], binning=binning)]
+    text = render(reportgen.Report(msgspec.structs.replace(worked.evaluation, models=models))).html.text
+    assert "at most 0.0013." in text.partition("Headline measures")[0]
+    assert "counted in 4,096 bins" in text
+    assert "results away from the evaluated threshold are approximate" in text
+    assert "binned" not in render(worked).html.text
 
 
 def test_every_measure_is_on_the_page_with_its_meaning_and_method(review):

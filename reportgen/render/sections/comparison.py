@@ -24,7 +24,8 @@ def comparison_section(evaluation: Evaluation) -> Section | None:
         Paragraph(
             f"Each model is compared with {named(baseline.name)} on the same rows, and a difference is the "
             "model’s measure less that one’s. Pairing can show a difference even where the two models’ own "
-            "intervals overlap. For the Brier score and log loss, a negative difference is better."
+            "intervals overlap. For the Brier score and log loss, a negative difference is better. An "
+            "outcome allows for the number of tests, so it can be unclear even where p is below 0.05."
         )
     ]
     for model in challengers:

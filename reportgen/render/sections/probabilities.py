@@ -62,23 +62,27 @@ def _recalibration(evaluation: Evaluation, model: Model) -> Paragraph | None:
     else:
         return None
     whom = f" {named(model.name, 40)}" if len(evaluation.models) > 1 else ""
+    if (number(log_loss), number(brier)) == (number(fit.log_loss), number(fit.brier)):
+        return Paragraph(f"Recalibrating{whom} by {how} would gain next to nothing, even on these same rows.")
     return Paragraph(
         f"Recalibrating{whom} by {how} would take the log loss from {number(log_loss)} to "
         f"{number(fit.log_loss)} and the Brier score from {number(brier)} to {number(fit.brier)}. "
-        "The correction was fitted on these same rows, so the gain is optimistic: confirm it on other data."
+        "The correction was fitted on these same rows, so confirm the gain on others."
     )
 
 
 def _band_table(evaluation: Evaluation, model: Model, reliability: Reliability) -> Table:
     rows = []
     for band in reliability.bands:
-        seen = band.observed
-        rate = f"undefined: {seen.reason}" if seen.value is None else percent(seen.value)
+        seen, digits = band.observed, 2 if band.mean_score < 0.02 else 1
+        rate = f"undefined: {seen.reason}" if seen.value is None else percent(seen.value, digits)
         bounds = (
-            "" if seen.low is None or seen.high is None else f"{percent(seen.low)} to {percent(seen.high)}"
+            ""
+            if seen.low is None or seen.high is None
+            else f"{percent(seen.low, digits)} to {percent(seen.high, digits)}"
         )
         span = f"{score(band.lower)} to {score(band.upper)}"
-        rows.append(entries(span, amount(band.rows), percent(band.mean_score), rate, bounds))
+        rows.append(entries(span, amount(band.rows), percent(band.mean_score, digits), rate, bounds))
     observed = "Truly positive" if evaluation.task == "binary" else "Predicted rightly"
     heads = columns("Probability", 20, "Rows", "Mean probability", observed, "95% interval")
     return Table(of_model("Score bands", evaluation, model), heads, rows)

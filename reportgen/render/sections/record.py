@@ -17,8 +17,8 @@ from reportgen.render.text import clipped
 
 HASHED = {"bytes": "the file", "content": "the values used", "counts": "the engine’s counts"}
 COUNTS_HASH = (
-    "The sums that the engine returned, not the bytes of the file: it will not match sha256sum, and a "
-    "change that leaves every sum as it was goes unnoticed."
+    "The row counts and checksums of the values used, as the engine computed them, and not the file’s bytes. "
+    "It will not match sha256sum; “reportgen verify --data” recomputes it."
 )
 MOST_INPUTS = 20
 LONGEST_SETTING = 600

@@ -17,7 +17,8 @@ PLOTTED = {
     "multiclass": ("accuracy", "kappa"),
 }
 ENDS = ("Lowest in", "Highest in")
-MOST_MEASURES, MOST_FORESTS, MOST_SLICES, MOST_PLOTTED = 6, 4, 40, 24
+MOST_MEASURES, MOST_FORESTS, MOST_SLICES = 6, 4, 40
+MOST_PLOTTED, MOST_OVERLAID = 18, 12
 
 
 def slices_section(evaluation: Evaluation) -> Section | None:
@@ -37,7 +38,7 @@ def slices_section(evaluation: Evaluation) -> Section | None:
             if (own := [each for each in model.slices if each.column == column])
         ]
         worse = {each.value for _, own in sliced for each in own if each.worse_on}
-        plotted = _most_telling(sliced[0][1], worse, MOST_PLOTTED // min(len(sliced), 2))
+        plotted = _most_telling(sliced[0][1], worse, MOST_OVERLAID if sliced[1:] else MOST_PLOTTED)
         forests = [forest_chart(evaluation, plotted, key) for key in PLOTTED[evaluation.task]]
         parts += [forest for forest in forests if forest][:MOST_FORESTS]
         parts += [

@@ -16,9 +16,9 @@ from reportgen.render.text import clipped, width
 
 PAGE_LINES = 62
 """The lines of small text that an A4 page holds."""
-FIXED_LINES = 13.5
+FIXED_LINES = 12
 """What headings, margins and notes take of them."""
-CONTENTS_LINES, AIR_LINES = 7, 15
+CONTENTS_LINES, AIR_LINES = 7, 16
 """What must be spare for the contents, and for a generous setting as well."""
 
 
@@ -49,6 +49,8 @@ class Summary:
     findings_note: str
     setting: Literal["airy", "plain", "crowded"]
     """How generously the page is set. A crowded one sends the contents to page two."""
+    row_padding: float
+    """In rem. The headline measures take up some of the room that is left."""
 
 
 def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
@@ -88,6 +90,7 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     )
     findings, note = _findings(evaluation, lines - taken, cut)
     spare = lines - taken - sum(map(_finding_lines, findings))
+    left = spare - (AIR_LINES if spare > AIR_LINES else CONTENTS_LINES)
     return Summary(
         title=title,
         date=evaluation.provenance.created.replace("T", " ").replace("Z", " UTC"),
@@ -100,6 +103,7 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         headlines=headlines,
         findings=findings,
         findings_note=note,
+        row_padding=round(0.2 + min(max(left / 14, 0), 0.45), 2),
         setting="airy" if spare > AIR_LINES else "plain" if spare > CONTENTS_LINES else "crowded",
     )
 
