@@ -97,27 +97,6 @@ def _fit_intercept(groups: Sequence[Group], start: float) -> tuple[float, float]
     return None if intercept is None or information[0] < 1e-100 else (intercept, 1 / information[0])
 
 
-def _slope_design_effect(logits: Tally, intercept: float, slope: float) -> float:
-    """The factor by which weights scale the slope's variance. Rows far from the centre count most."""
-    if all(side.squares is side.amounts for side in logits.sides):
-        return 1.0
-    powers = np.zeros((3, 3))  # of the logit, under the curvature and the two kinds of squared residual
-    for outcome, side in ((1, logits.positives), (0, logits.negatives)):
-        for block in blocks(len(side.scores)):
-            x = side.scores[block].clip(-LARGEST_SCORE, LARGEST_SCORE)
-            fitted = sigmoid(intercept + slope * x)
-            error = np.where(np.isfinite(side.scores[block]), (outcome - fitted) ** 2, 0)
-            masses = (
-                side.amounts[block] * fitted * (1 - fitted),
-                side.amounts[block] * error,
-                side.squares[block] * error,
-            )
-            powers += [[mass.sum(), dot(mass, x), dot(mass * x, x)] for mass in masses]
-    centre = powers[0, 1] / powers[0, 0]
-    plain, weighted = (powers[1:] * [centre**2, -2 * centre, 1]).sum(axis=1)
-    return float(weighted / plain)
-
-
 def logistic(logits: Tally, design_effect: float) -> tuple[Metrics, tuple[float, float] | None]:
     """The calibration slope and intercept, and Platt's (intercept, slope)."""
     groups, left_out = [], 0.0
@@ -151,13 +130,13 @@ def logistic(logits: Tally, design_effect: float) -> tuple[Metrics, tuple[float,
         return _fit_intercept(groups, 0 if first is None else first[0])
 
     def wald(value: float, variance: float) -> Estimate:
-        se = math.sqrt(variance)
+        se = math.sqrt(variance * design_effect)
         return between(value, value - Z * se, value + Z * se, "Wald", se=se, reason=note)
 
     line, intercept = both(fit_line if overlap else lambda: None, fit_intercept, size=logits.size)
     unsettled = undefined("the logistic regression does not converge")
     if line is not None:
-        slope = wald(line[0][1], line[1] * _slope_design_effect(logits, *line[0]))
+        slope = wald(line[0][1], line[1])
     elif overlap:
         slope = unsettled
     elif min(group.logits[0] for group in groups) == max(group.logits[-1] for group in groups):
@@ -166,9 +145,7 @@ def logistic(logits: Tally, design_effect: float) -> tuple[Metrics, tuple[float,
         slope = undefined("the scores separate the classes, so the slope is infinite")
     metrics = {
         "calibration_slope": slope,
-        "calibration_intercept": unsettled
-        if intercept is None
-        else wald(intercept[0], intercept[1] * design_effect),
+        "calibration_intercept": unsettled if intercept is None else wald(*intercept),
     }
     return metrics, None if line is None else (float(line[0][0]), float(line[0][1]))
 
