@@ -1,6 +1,5 @@
 """Rows in memory in, `Counts` out."""
 
-
 import numpy as np
 
 from reportgen.arrays import Floats, Integers

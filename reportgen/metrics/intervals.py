@@ -93,11 +93,22 @@ def effective_rows(hits: Floats, misses: Floats, hit_squares: Floats, miss_squar
     return np.where(spread > 0, ratio(hits * misses, spread), kish)
 
 
-def exact_bounds(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
-    hits, misses = share * rows, (1 - share) * rows
-    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL), 0.0)
-    high = np.where(misses > 0, special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL), 1.0)
+def _beta_quantile(a: Floats, b: Floats, level: float) -> Floats:
+    # With counts in the hundreds of billions SciPy's search fails, and the normal curve is as exact.
+    is_normal = np.minimum(a, b) > 1e9
+    mean = a / (a + b)
+    by_normal = mean + special.ndtri(level) * np.sqrt(mean * (1 - mean) / (a + b))
+    return np.where(is_normal, by_normal, special.betaincinv(np.where(is_normal, 1, a), b, level))
+
+
+def _clopper_pearson(hits: Floats, misses: Floats) -> tuple[Floats, Floats]:
+    low = np.where(hits > 0, _beta_quantile(np.maximum(hits, 1e-9), misses + 1, TAIL), 0.0)
+    high = np.where(misses > 0, _beta_quantile(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL), 1.0)
     return low, high
+
+
+def exact_bounds(share: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    return _clopper_pearson(share * rows, (1 - share) * rows)
 
 
 def wilson_bounds(share: Floats, rows: float) -> tuple[Floats, Floats]:
@@ -113,9 +124,7 @@ def _weighted_bounds(amounts: Floats, squares: Floats, unseen: Floats) -> tuple[
     A lower bound allows for one more miss, so it must know what a miss weighs, even if none was seen.
     """
     units = np.where((amounts > 0) & (squares > 0), ratio(squares, amounts), unseen)
-    hits, misses = amounts / units
-    low = np.where(hits > 0, special.betaincinv(np.maximum(hits, 1e-9), misses + 1, TAIL), 0.0)
-    high = np.where(misses > 0, special.betaincinv(hits + 1, np.maximum(misses, 1e-9), 1 - TAIL), 1.0)
+    low, high = _clopper_pearson(*(amounts / units))
     miss_in_hits = units[1] / units[0]
     return ratio(low, low + (1 - low) * miss_in_hits), ratio(high, high + (1 - high) * miss_in_hits)
 

@@ -52,8 +52,8 @@ def table():
 @pytest.fixture(scope="module")
 def path(table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shards")
-    table[:400].to_parquet(folder / "part-0.parquet")
-    table[400:].to_parquet(folder / "part-1.parquet")
+    table[:400].to_parquet(folder / "part-0.parquet", coerce_timestamps="us")  # Spark reads no finer
+    table[400:].to_parquet(folder / "part-1.parquet", coerce_timestamps="us")
     return str(folder / "*.parquet")
 
 

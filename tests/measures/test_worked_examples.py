@@ -53,6 +53,12 @@ def test_counts_in_the_billions_only_narrow_the_intervals():
         assert 0 < large.metrics[key].high - large.metrics[key].low < 1e-5
 
 
+@pytest.mark.parametrize("scale", [10**9, 10**11, 10**13])
+def test_the_interval_of_a_vast_count_is_the_normal_one(scale):
+    accuracy = table(*(n * scale for n in (24, 10, 36, 130))).metrics["accuracy"]
+    assert accuracy.high - accuracy.low == approx(2 * 1.96 * math.sqrt(0.77 * 0.23 / (200 * scale)), rel=1e-3)
+
+
 def test_a_tie_is_one_step():
     report = evaluate(truth=[1, 1, 0, 1, 0, 0], score=[0.9, 0.6, 0.6, 0.3, 0.3, 0.1])
     found = values(report.metrics)
