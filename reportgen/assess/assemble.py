@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reportgen.arrays import Floats
-from reportgen.assess import gates, summary
+from reportgen.assess import gates
+from reportgen.assess.answers import answers
 from reportgen.assess.binary import assess_binary
 from reportgen.assess.comparison import compare
 from reportgen.assess.findings import find
+from reportgen.assess.headlines import headlines
 from reportgen.assess.multiclass import assess_multiclass
 from reportgen.assess.slices import with_slices
 from reportgen.evaluation import FORMAT, Costs, Evaluation, Policy, Price, Provenance
@@ -68,4 +70,4 @@ def assess(counts: Counts, required: Sequence[gates.Gate], provenance: Provenanc
         provenance=provenance,
     )
     evaluation = replace(evaluation, findings=find(evaluation))
-    return replace(evaluation, headlines=summary.headlines(evaluation), answers=summary.answers(evaluation))
+    return replace(evaluation, headlines=headlines(evaluation), answers=answers(evaluation))

@@ -142,9 +142,7 @@ def _scores(tally: Tally, losses: Losses | None, problem: Problem, spec: ModelSp
             | calibration.decomposition(steps, corners, losses.brier.mean)
         )
         metrics["ece"] = calibration.ece(reliability.bands)
-        grid = curves.round_grid(
-            *curves.shown_range(probabilities, probabilities=True), thresholds.GRID_POINTS
-        )[1:-1]
+        grid = thresholds.decision_grid(probabilities)
         fields["decision_curves"] = costs.decision_curves(
             probabilities, grid, grid if is_logit else spec.cuts(grid)
         )

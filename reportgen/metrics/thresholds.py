@@ -87,6 +87,16 @@ def candidates(tally: Tally, *, probabilities: bool) -> Floats:
     return np.union1d(curves.round_grid(low, high, GRID_POINTS), rounded)
 
 
+def decision_grid(probabilities: Tally) -> Floats:
+    """Threshold probabilities. For a rare event they reach below its prevalence, where flagging all pays."""
+    grid = curves.round_grid(*curves.shown_range(probabilities, probabilities=True), GRID_POINTS)[1:-1]
+    prevalence = probabilities.positives.total / probabilities.total
+    if not 0 < prevalence < 5 * grid[0]:
+        return grid
+    finer = np.geomspace(prevalence / 5, 5 * grid[0], 16)
+    return np.union1d(grid, [float(f"{threshold:.2g}") for threshold in finer.tolist()])
+
+
 def threshold_table(
     tally: Tally, thresholds: Floats, cuts: Floats, prices: Quadrants | None
 ) -> ThresholdTable:

@@ -27,7 +27,7 @@ def test_a_named_prediction_outlives_a_found_score_also_when_repeated(read, writ
 def test_a_found_score_goes_by_its_own_name(read, refusal):
     problem = read("truth,guess,prob / 1,1,0.9 / 0,0,0.2", pred="guess").problem
     assert problem.models[0].name == "guess"
-    assert '"prob" is the probability of "1".' in problem.reading
+    assert 'Column "prob" is the probability of "1".' in problem.reading
     text = UNUSABLE_SCORES["one logit for three classes"]
     assert '"logit" is a single score' in refusal(text, pred="guess", score_type="logit")
 

@@ -82,6 +82,7 @@ def test_three_classes_with_errors_spread_evenly_are_not_confused():
 def test_a_sound_model_of_a_rare_event_is_not_condemned_for_its_recall():
     report = evaluate(truth=RARE_TRUTH, score=RARE_SCORES)
     assert set(raised(report)) == {"better_threshold", "imbalanced_classes"}
+    assert report.models[0].decision_curves["model"].x[0] < report.metrics["prevalence"].value / 2
     assert "recall" not in [headline.metric for headline in report.headlines]
     assert verdicts(report)[0] == "Yes"
 

@@ -52,11 +52,11 @@ def table(tp, fp, fn, tn):
         ({"truth": [1] * 2000}, BELIEF, "Cannot tell", "one class"),
         ({"truth": [1, 0], "score": [0.2, 0.8]}, BELIEF, "Unclear", "too few"),
         (table(66, 31, 34, 69), FAILURE, "Both ways", "34% of the “1” rows"),
-        (table(66, 0, 34, 69), FAILURE, "Misses", "flags none of"),
+        (table(66, 0, 34, 69), FAILURE, "It misses positives", "flags none of"),
         (
             {"truth": list("aabbcc"), "pred": list("aabbca"), "score": None},
             FAILURE,
-            "Weakest class",
+            "On “c”",
             "2 rows",
         ),
         ({"score": {"old": SCORES, "new": LEAKY}}, CHALLENGER, "It depends", "leakage"),

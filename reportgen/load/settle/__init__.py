@@ -73,7 +73,8 @@ def _plan(
     kept = remaining(source, used, all_gaps(roles.truth, used, naming, no_score))
     classes = settle_classes(source.name, roles.truth, kept, scored, settings)
     reading = [
-        f"The true class is {quoted(roles.truth.name)}{' in the labels file' if settings.labels else ''}."
+        "The truth is in column "
+        f"{quoted(roles.truth.name)}{' of the labels file' if settings.labels else ''}."
     ]
 
     scores: dict[str, Scores] = {}

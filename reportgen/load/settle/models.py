@@ -61,7 +61,7 @@ def settle_model(
     decided_by: Literal["threshold", "top_score", "column"] | None = None
     if model.prediction and (model.decides or positive is None):
         decided_by = "column"
-        reading.append(f"The predicted class is {quoted(model.prediction.name)}.")
+        reading.append(f"The prediction is in column {quoted(model.prediction.name)}.")
     elif positive is None:
         decided_by = "top_score"
     elif threshold is not None:
@@ -85,11 +85,14 @@ def _scoring(model: Candidate, scores: Scores, classes: Classes, positive: int |
     if model.confidence and model.prediction:
         step = "keep" if positive is None else "confidence"
         sentence = (
-            f"{name} is the confidence: the probability of the class in {quoted(model.prediction.name)}."
+            f"Column {name} is the confidence: the probability of the class in "
+            f"{quoted(model.prediction.name)}."
         )
     elif model.lone and positive is not None:
         scored = scored_class(model, classes)
-        sentence = f"{name} is the {noun} of {quoted(classes.names[positive if scored is None else scored])}"
+        sentence = (
+            f"Column {name} is the {noun} of {quoted(classes.names[positive if scored is None else scored])}"
+        )
         if scored not in (None, positive):
             step = "complement" if scores.kind == "probability" else "negate"
             sentence += ", so it is taken from 1" if step == "complement" else ", so it is negated"

@@ -1,4 +1,4 @@
-"""An evaluation in; the headline measures and the answers that open the report out."""
+"""An evaluation in; the answers to the questions that a review starts from out."""
 
 import math
 from typing import Literal, NamedTuple
@@ -18,47 +18,12 @@ from reportgen.assess.findings.rule import (
     with_interval,
 )
 from reportgen.assess.findings.scores import too_good
-from reportgen.evaluation import Answer, Comparison, Evaluation, Headline, Model
+from reportgen.assess.headlines import guessing_scores
+from reportgen.evaluation import Answer, Comparison, Evaluation, Model
 from reportgen.formatting import counted, named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 
-HEADLINES = 6
-# In order of preference; the first few that the input supports are shown.
-BINARY = (
-    "roc_auc",
-    "average_precision",
-    "accuracy",
-    "recall",
-    "precision",
-    "brier",
-    "specificity",
-    "f1",
-    "kappa",
-    "ks",
-    "partial_auc",
-    "top_decile_lift",
-)
-RARE_EVENT = (
-    "roc_auc",
-    "average_precision",
-    "top_decile_lift",
-    "brier_skill",
-    "observed_expected_ratio",
-    "calibration_slope",
-)
-MULTICLASS = (
-    "accuracy",
-    "balanced_accuracy",
-    "f1_macro",
-    "kappa_quadratic",
-    "roc_auc_macro",
-    "log_loss",
-    "kappa",
-    "ece",
-    "mcc",
-    "precision_macro",
-)
 # With an upper bound on ECE above this, passing the tests shows little.
 UNSURE_ECE = 0.1
 # While an interval reaches these, a useful model has not been ruled out.
@@ -76,61 +41,6 @@ class Reply(NamedTuple):
 
 
 ONE_CLASS = Reply("Cannot tell", "Only one class occurs in these rows.")
-
-
-def _baselines(evaluation: Evaluation, model: Model) -> dict[str, float]:
-    """What guessing scores.
-
-    Accuracy guesses the commonest class, losses the class shares, and rates flag as often as the model.
-    """
-    total = evaluation.rows.total
-    shares = {label: size / total for label, size in evaluation.class_counts.items() if size}
-    baselines = {
-        **dict.fromkeys(("roc_auc", "roc_auc_macro", "partial_auc"), 0.5),
-        **dict.fromkeys(("kappa", "kappa_quadratic", "mcc", "ks", "brier_skill"), 0.0),
-        "top_decile_lift": 1.0,
-        "accuracy": max(shares.values()),
-        "balanced_accuracy": 1 / len(shares),
-        "log_loss": abs(sum(share * math.log(share) for share in shares.values())),
-    }
-    if evaluation.costs is not None:
-        baselines["expected_cost"] = evaluation.costs.policies[0].expected_cost
-
-    def chance_f1(label: str) -> float:
-        share, rate = shares.get(label, 0), model.per_class[label]["detection_prevalence"].value or 0
-        return 2 * share * rate / (share + rate) if share else 0
-
-    if evaluation.positive is None:
-        involved = [label for label, metrics in model.per_class.items() if metrics["f1"].value is not None]
-        return baselines | {
-            "f1_macro": sum(map(chance_f1, involved)) / len(involved),
-            "precision_macro": 1 / len(involved),
-        }
-    prevalence = shares.get(evaluation.positive, 0.0)
-    baselines |= {
-        "average_precision": prevalence,
-        "precision": prevalence,
-        "brier": prevalence * (1 - prevalence),
-    }
-    if (rate := value_of(model, "detection_prevalence")) is not None:
-        baselines |= {"recall": rate, "specificity": 1 - rate, "f1": chance_f1(evaluation.positive)}
-    return baselines
-
-
-def headlines(evaluation: Evaluation) -> list[Headline]:
-    model = evaluation.models[0]
-    preferred = (
-        MULTICLASS
-        if evaluation.task == "multiclass"
-        else RARE_EVENT
-        if threshold_misses_rare_event(evaluation, model)
-        else BINARY
-    )
-    keys = [key for key in preferred if key in model.metrics][:HEADLINES]
-    if "expected_cost" in model.metrics:
-        keys.append("expected_cost")
-    baselines = _baselines(evaluation, model)
-    return [Headline(metric=key, baseline=baselines.get(key)) for key in keys]
 
 
 def _skill_facts(evaluation: Evaluation, model: Model, *, with_accuracy: bool) -> str:
@@ -200,7 +110,7 @@ def _beats_guessing(evaluation: Evaluation, model: Model) -> Reply:
 
 def _sure_mistakes(evaluation: Evaluation, model: Model) -> str | None:
     """The calibration tests leave out rows at exactly 0 and 1; only the log loss shows their errors."""
-    loss, guess = value_of(model, "log_loss"), _baselines(evaluation, model)["log_loss"]
+    loss, guess = value_of(model, "log_loss"), guessing_scores(evaluation, model)["log_loss"]
     if loss is None or loss <= guess or (model.metrics["brier_skill"].low or 0) <= 0:
         return None
     return f"Near-certain mistakes put log loss at {number(loss)}, against {number(guess)} for guessing."
@@ -236,7 +146,7 @@ def _weakest_class(evaluation: Evaluation, model: Model) -> Reply | None:
     rows = round(evaluation.class_effective[worst])
     caveat = f" (only {counted(rows, 'row')})" if rows < SMALL_CLASS else ""
     return Reply(
-        "Weakest class",
+        f"On {named(worst, 24)}",
         f"It finds {percent(recalls[worst], 0)} of {named(worst)}{caveat}; the rest go most often "
         f"to {named(taken_for)}.",
     )
@@ -255,11 +165,12 @@ def _two_errors(evaluation: Evaluation, model: Model) -> Reply | None:
         ]
     )
     if threshold_misses_rare_event(evaluation, model):
-        return Reply("Threshold", f"Even odds are too high a bar for a rare event: it {errors}.")
+        return Reply("At its threshold", f"Even odds are too high a bar for a rare event: it {errors}.")
     if (misses or 0) > ALIKE * (false_alarms or 0):
-        return Reply("Misses", f"It {errors}.")
+        return Reply("It misses positives", f"It {errors}.")
     return Reply(
-        "False alarms" if (false_alarms or 0) > ALIKE * (misses or 0) else "Both ways", f"It {errors}."
+        "It raises false alarms" if (false_alarms or 0) > ALIKE * (misses or 0) else "Both ways",
+        f"It {errors}.",
     )
 
 
@@ -268,7 +179,7 @@ def _weak_spot(evaluation: Evaluation, model: Model) -> Reply:
     if weak := groups.weak_slices(model):
         clause = groups.slice_clause(model, *weak[0])
         overall = f" {errors.text}" if errors else ""
-        return Reply("Some slices", f"{clause[0].upper()}{clause[1:]}.{overall}", "bad")
+        return Reply("In some slices", f"{clause[0].upper()}{clause[1:]}.{overall}", "bad")
     if model.decided_by is None:
         reply = Reply("No decisions", "Raw scores need --threshold before there are errors to count.")
     else:
