@@ -57,8 +57,6 @@ def percentiles(draws: Floats) -> tuple[Floats, Floats, Floats]:
     """The lower bound, median and upper bound along the first axis, without the undefined draws."""
     ordered = np.sort(draws, axis=0)
     last = np.maximum((~np.isnan(draws)).sum(axis=0) - 1, 0)
-    low, median, high = (
-        np.take_along_axis(ordered, np.asarray(np.rint(last * share), dtype=np.intp)[None], axis=0)[0]
-        for share in (TAIL, 0.5, 1 - TAIL)
-    )
+    places = np.rint(np.multiply.outer([TAIL, 0.5, 1 - TAIL], last)).astype(np.intp)
+    low, median, high = np.take_along_axis(ordered, places, axis=0)
     return low, median, high

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from scipy import special
@@ -60,32 +61,40 @@ def mcnemar(excess: float, squares: float, one_row: float) -> float:
 def one_against_rest(counts: Quadrants, squares: Quadrants) -> list[Metrics]:
     """The measures of each two-by-two table."""
     draws = bootstrap.redrawn_quadrants(counts, squares)
+    shares = _proportions(counts, squares)
     tables: list[Metrics] = [{} for _ in counts.tp]
     for measure in ONE_CLASS:
-        unmet = [(need.amount(counts) == 0, need.reason) for need in measure.needs]
-        for index, estimate in enumerate(_estimates(measure, counts, squares, draws)):
+        for index, estimate in enumerate(
+            shares.get(measure.key) or _estimates(measure, counts, squares, draws)
+        ):
             if estimate.value is None:
-                estimate = undefined(next(reason for empty, reason in unmet if empty[index]))
+                estimate = undefined(
+                    next(need.reason for need in measure.needs if need.amount(counts)[index] == 0)
+                )
             tables[index][measure.key] = estimate
     return tables
 
 
-def _unseen_weights(measure: Measure, counts: Quadrants, squares: Quadrants) -> Floats:
-    """What a hit and a miss of a proportion would weigh, going by the rows of their true class."""
-    assert measure.share is not None
+def _by_truth(cells: Quadrants) -> Quadrants:
+    positives, negatives = cells.tp + cells.fn, cells.fp + cells.tn
+    return Quadrants(positives, negatives, positives, negatives)
 
-    def by_truth(cells: Quadrants) -> Quadrants:
-        positives, negatives = cells.tp + cells.fn, cells.fp + cells.tn
-        return Quadrants(positives, negatives, positives, negatives)
 
-    return ratio(np.array(measure.share(by_truth(squares))), np.array(measure.share(by_truth(counts))))
+def _proportions(counts: Quadrants, squares: Quadrants) -> dict[str, list[Estimate]]:
+    """Every measure that is a proportion, in one call: with many slices the calls are what costs."""
+    shares = {measure.key: measure.share for measure in ONE_CLASS if measure.share is not None}
+
+    def hits_and_misses(cells: Quadrants) -> Floats:
+        return np.concatenate([share(cells) for share in shares.values()], axis=1)
+
+    # Where there is no hit or no miss, the rows of its true class say what one would weigh.
+    unseen = ratio(hits_and_misses(_by_truth(squares)), hits_and_misses(_by_truth(counts)))
+    (hits, misses), (hit_squares, miss_squares) = hits_and_misses(counts), hits_and_misses(squares)
+    found = iter(proportions(hits, misses, hit_squares, miss_squares, unseen=unseen))
+    return {key: list(islice(found, len(counts.tp))) for key in shares}
 
 
 def _estimates(measure: Measure, counts: Quadrants, squares: Quadrants, draws: Quadrants) -> list[Estimate]:
-    if measure.share is not None:
-        return proportions(
-            *measure.share(counts), *measure.share(squares), unseen=_unseen_weights(measure, counts, squares)
-        )
     if measure.compute is None:
         discordant = zip(
             counts.fp - counts.fn,
