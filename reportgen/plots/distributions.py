@@ -9,7 +9,7 @@ from reportgen.plots import theme
 from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
 from reportgen.plots.reading import decision_name, of_model, score_name, sentence, weakest_classes
 
-MOST_CLASS_HISTOGRAMS = 4
+MOST_CLASS_HISTOGRAMS = 5  # with the confidence, three rows of figures
 BINS_FOR_ROWS = ((150, 10), (1000, 20))
 """Below so many rows, at most so many bins: more would show noise as shape."""
 

@@ -6,7 +6,7 @@ from reportgen.plots.distributions import class_distribution_charts, confidence_
 from reportgen.plots.forests import MOST_BARS, balance_chart
 from reportgen.render.binning import binning_notes
 from reportgen.render.measures import subject
-from reportgen.render.parts import Part, Section, Table, columns, entries
+from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries
 from reportgen.render.text import clipped
 
 
@@ -22,8 +22,12 @@ def data_section(evaluation: Evaluation) -> Section:
     for model in [model for model in evaluation.models if model.class_views or model.top_label][:1]:
         parts.append(subject(evaluation, model, "The score distributions are"))
         charts = class_distribution_charts(evaluation, model)
-        # Three classes and the confidence fill two rows of figures.
-        parts += [confidence_chart(evaluation, model.top_label), *charts[:3]] if model.top_label else charts
+        parts += [confidence_chart(evaluation, model.top_label), *charts] if model.top_label else charts
+        if 0 < len(charts) < len(evaluation.classes):
+            shown = counted(len(charts), "class", "classes")
+            parts.append(
+                Paragraph(f"The scores are shown for the {shown} on which they do worst.", muted=True)
+            )
     return Section("data", "Data", [*binning_notes(evaluation), *parts])
 
 
