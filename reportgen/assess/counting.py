@@ -102,6 +102,10 @@ def _model(model: Scored, groups: list[dict[int, Integers]], lines: list[Integer
         )
         return dict(zip(group, parts, strict=True))
 
+    # First, so that its large temporaries are gone before the classes' tallies are made.
+    class_scores = None
+    if model.given is not None and model.by_class is not None:
+        class_scores = _class_scores(model, model.given, model.by_class)
     whole = _part(model, size)
     slices = tuple(map(slices_of, groups, lines))
     if model.given is None:
@@ -126,7 +130,7 @@ def _model(model: Scored, groups: list[dict[int, Integers]], lines: list[Integer
         top_label=top_label,
         rightness=rightness,
         disagreement=disagreement,
-        class_scores=None if model.by_class is None else _class_scores(model, model.given, model.by_class),
+        class_scores=class_scores,
     )
 
 
@@ -144,10 +148,10 @@ def _class_scores(model: Scored, given: Floats, scores: Floats) -> ClassScores:
         ahead: Integers = ((part > of_truth) | ((part == of_truth) & (positions < own))).sum(axis=0)
         return ahead
 
-    def pooled() -> Tally:
-        return Tally.of(scores.ravel(), (positions == truth).ravel(), weights.repeated(classes))
+    def pooled() -> Steps:
+        return Tally.of(scores.ravel(), (positions == truth).ravel(), weights.repeated(classes)).steps()
 
-    pooled_tally, balanced_steps = both(
+    pooled_steps, balanced_steps = both(
         pooled, lambda: each(balanced, range(classes), size=len(truth)), size=scores.size
     )
     rank = np.concatenate([rivals(block) for block in blocks(len(truth), classes)])
@@ -156,7 +160,7 @@ def _class_scores(model: Scored, given: Floats, scores: Floats) -> ClassScores:
         logits = recalibration.clipped_logits(given, are_logits=model.spec.score_type == "logit")
         temperature, correction = recalibration.temperature(logits, truth, weights)
     return ClassScores(
-        pooled=pooled_tally,
+        pooled=pooled_steps,
         balanced=tuple(balanced_steps),
         top_k={k: model.moments(rank < k) for k in TOP_K if k < classes},
         score_sums=np.column_stack([weights.totals(truth, classes, column)[0] for column in scores]),

@@ -130,11 +130,10 @@ def _class_scores(
         )
 
     def pooled() -> tuple[dict[str, Area], Ranking | None]:
-        steps = scores.pooled.steps()
-        return ranking.areas(steps), curves.ranking(steps)
+        return ranking.areas(scores.pooled), curves.ranking(scores.pooled)
 
     classes, of_pool = both(
-        lambda: [of_class(index) for index in range(len(labels))], pooled, size=scores.pooled.size
+        lambda: [of_class(index) for index in range(len(labels))], pooled, size=len(scores.pooled.tp)
     )
     pooled_areas, micro = of_pool
     metrics = _ranking_averages([areas for areas, _, _ in classes], whole.tallies, labels)

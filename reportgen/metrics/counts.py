@@ -29,7 +29,7 @@ class Part:
 class ClassScores:
     """What a score for each of three or more classes adds."""
 
-    pooled: Tally
+    pooled: Steps
     """Every class's scores together, for the micro averages."""
     balanced: tuple[Steps, ...]
     """Each class against the rest with every true class weighing the same, for Hand and Till's AUC."""

@@ -64,7 +64,7 @@ def _part(scored: Scored, cells: Cells, bins: Sums | None) -> Part:
 
 def _class_scores(cells: Cells, bins: Sums, spec: ModelSpec) -> ClassScores:
     return ClassScores(
-        pooled=to_tally(bins),
+        pooled=to_tally(bins).steps(),
         balanced=tuple(
             to_tally(own, "balanced", "balanced_square").steps() for _, own in split_by(bins, "label")
         ),
