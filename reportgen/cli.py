@@ -232,6 +232,8 @@ def main() -> NoReturn:
     gc.disable()  # imports make many objects and next to no cycles
     for pool in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(pool, "1")  # idle BLAS threads spin on the cores that we draw with
+    # Our arrays are short-lived, and on a virtual machine a fresh huge page costs more than it saves.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a label the terminal lacks is no failure
