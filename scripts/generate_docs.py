@@ -3,6 +3,7 @@
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 from reportgen.archive.stored import schema
 from reportgen.metrics.catalogue import FAMILIES
@@ -43,10 +44,22 @@ def measures_page() -> str:
     return INTRODUCTION + "".join(tables)
 
 
+def null_last(node: dict[str, Any]) -> dict[str, Any]:
+    """Releases of msgspec list the alternatives in different orders."""
+    if "anyOf" in node:
+        node["anyOf"].sort(key=lambda alternative: alternative == {"type": "null"})
+    return node
+
+
+def schema_file() -> str:
+    ordered = json.loads(json.dumps(schema()), object_hook=null_last)
+    return json.dumps(ordered, indent=1, ensure_ascii=False) + "\n"
+
+
 def generated() -> dict[Path, str]:
     return {
         DOCS / "measures.md": measures_page(),
-        DOCS / "report.schema.json": json.dumps(schema(), indent=1, ensure_ascii=False) + "\n",
+        DOCS / "report.schema.json": schema_file(),
     }
 
 
