@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -43,18 +45,15 @@ def run(folder, *arguments, **environment):
     return command.returncode, output
 
 
-def watch(command):
-    """The addresses that the command's processes listened on, and their command lines."""
-    addresses, lines = set(), set()
+def listening_addresses(command):
+    """Of the command's child processes, until it ends."""
+    addresses = set()
     while command.poll() is None:
-        try:
-            for process in command.children(recursive=True):
-                lines.add(" ".join(process.cmdline()))
+        for process in command.children(recursive=True):
+            with suppress(psutil.Error):  # one that has just ended must not hide the others
                 addresses |= {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"}
-            command.wait(0.3)
-        except psutil.Error:
-            continue
-    return addresses, lines
+        time.sleep(0.3)
+    return addresses
 
 
 BUILD = ("build", "scores.parquet", "-o", "out", "--format", "html", "--engine")
@@ -77,7 +76,7 @@ def test_verify_goes_through_the_same_engine(tmp_path, scores):
 
 
 def test_local_spark_listens_on_loopback_only(tmp_path, scores):
-    addresses, _ = watch(start(tmp_path, *BUILD, "spark"))
+    addresses = listening_addresses(start(tmp_path, *BUILD, "spark"))
     assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
     assert stored_auc(tmp_path) == approx(evaluate(scores).metrics["roc_auc"].value)
 
@@ -93,8 +92,11 @@ def test_spark_with_separate_executor_processes(tmp_path, scores):
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_SCALA_VERSION": "2.13",
     }
-    _, lines = watch(start(tmp_path, *BUILD, "spark", **settings))
-    assert len({line for line in lines if "CoarseGrainedExecutorBackend" in line}) >= 2
+    status, output = run(tmp_path, *BUILD, "spark", **settings)
+    assert status == 0, output
+    executor_logs = [log.read_text() for log in tmp_path.glob("work/*/*/stderr")]
+    assert len(executor_logs) >= 2
+    assert any("Finished task" in log for log in executor_logs)
     assert stored_auc(tmp_path) == approx(evaluate(scores).metrics["roc_auc"].value)
 
 
