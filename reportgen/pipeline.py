@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from reportgen.archive.provenance import record
-from reportgen.assess import gates
 from reportgen.evaluation import Evaluation, Input
 from reportgen.load import content_hash, load, split_options
-from reportgen.load.engines import count_in_engine, engine_for
+from reportgen.load.engines import engine_for, open_in_engine
+from reportgen.review import requirements as gates
 from reportgen.settings import Settings, make_settings
 
 # The measuring stages are imported where they start, so that reading need not wait for SciPy.
@@ -39,7 +39,7 @@ def run(
     if while_waiting is None:
         return work()
     pending = _in_background(work)
-    importlib.import_module("reportgen.assess.assemble")
+    importlib.import_module("reportgen.review.assemble")
     if not pending.done():
         while_waiting()
     return pending.result()
@@ -65,11 +65,16 @@ def _evaluate(
     required = [gates.parse(text) for text in settings.require]
     if engine := engine_for(source, settings):
         on_stage(f"Counting in {engine}")
-        counts, inputs = count_in_engine(engine, source, settings, arrays)
+        with open_in_engine(engine, source, settings, arrays) as table:
+            from reportgen.count.engine.counting import Counter
+
+            counter = Counter(table.plan, table.source, table.backend)
+            counts = counter.count()
+        inputs = table.inputs(counter.digest.hexdigest())
     else:
         counts, inputs = _count_in_memory(source, settings, arrays, on_stage, as_content)
     on_stage("Measuring")
-    from reportgen.assess.assemble import assess
+    from reportgen.review.assemble import assess
 
     return assess(counts, required, record(inputs, counts.problem.settings))
 
@@ -84,7 +89,7 @@ def _count_in_memory(
         others = [each for each in inputs if each.role != "predictions"]
         inputs = [replace(as_content, sha256=content_hash(loaded.predictions)), *others]
     on_stage("Counting")
-    from reportgen.assess.counting import count
+    from reportgen.count.rows import count
 
     return count(loaded.predictions), inputs
 

@@ -1,18 +1,18 @@
-"""Files, a DuckDB relation or a Spark DataFrame in; `Counts` out, without any row leaving the engine."""
+"""Open files, a DuckDB relation or a Spark DataFrame as a planned table that stays in its engine."""
 
 import importlib.util
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, ReportgenError
-from reportgen.evaluation import Input
 from reportgen.settings import Engine, Settings
 
 if TYPE_CHECKING:
-    from reportgen.metrics.counts import Counts
+    from reportgen.load.engines.session import PlannedTable
 
 PACKAGES: dict[Engine, str] = {"duckdb": "duckdb", "spark": "pyspark"}
 
@@ -28,9 +28,9 @@ def engine_for(source: object, settings: Settings) -> Engine | None:
     return own or settings.engine
 
 
-def count_in_engine(
+def open_in_engine(
     engine: Engine, source: object, settings: Settings, arrays: Mapping[str, object]
-) -> "tuple[Counts, list[Input]]":
+) -> "AbstractContextManager[PlannedTable]":
     if not all(importlib.util.find_spec(package) for package in (PACKAGES[engine], "narwhals")):
         raise ReportgenError(
             f'--engine {engine} needs an extra. In a clone of reportgen, run: pip install ".[{engine}]"'
@@ -43,9 +43,9 @@ def count_in_engine(
             "leave it out."
         )
 
-    from reportgen.load.engines.session import count_source
+    from reportgen.load.engines.session import planned
 
-    return count_source(
+    return planned(
         engine,
         [os.fspath(path) for path in paths] if from_files else source,
         replace(settings, engine=engine),

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.assess.pairing import count_pairs
-from reportgen.assess.scored import Scored
+from reportgen.count.pairing import count_pairs
+from reportgen.count.scored import Scored
 from reportgen.metrics import recalibration
 from reportgen.metrics.calibration import Losses, binary_losses
 from reportgen.metrics.catalogue.multiclass import TOP_K

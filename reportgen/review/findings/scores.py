@@ -1,6 +1,8 @@
 """Rules about the scores as a ranking."""
 
-from reportgen.assess.findings.rule import (
+from reportgen.evaluation import Evaluation, Model
+from reportgen.formatting import counted, number, percent
+from reportgen.review.findings.rule import (
     Outcome,
     auc_of,
     classes_seen,
@@ -9,8 +11,6 @@ from reportgen.assess.findings.rule import (
     raised,
     with_interval,
 )
-from reportgen.evaluation import Evaluation, Model
-from reportgen.formatting import counted, number, percent
 
 INVERTED_AUC = 0.47
 TOO_GOOD = 0.995

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.assess import binary, multiclass
 from reportgen.evaluation import Model, Slice, SliceGap
+from reportgen.measure import binary, multiclass
 from reportgen.metrics.counts import Counts, ModelCounts, Part
 from reportgen.metrics.intervals import effective_rows, two_sided
 from reportgen.metrics.measure import ratio

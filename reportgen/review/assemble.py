@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reportgen.arrays import Floats
-from reportgen.assess import gates
-from reportgen.assess.answers import answers
-from reportgen.assess.binary import assess_binary
-from reportgen.assess.comparison import compare
-from reportgen.assess.findings import find
-from reportgen.assess.headlines import headlines
-from reportgen.assess.multiclass import assess_multiclass
-from reportgen.assess.slices import with_slices
 from reportgen.evaluation import FORMAT, Costs, Evaluation, Policy, Price, Provenance
+from reportgen.measure.binary import assess_binary
+from reportgen.measure.comparison import compare
+from reportgen.measure.multiclass import assess_multiclass
+from reportgen.measure.slices import with_slices
 from reportgen.metrics.counts import Counts
 from reportgen.metrics.curves import amounts, as_amount
+from reportgen.review import requirements as gates
+from reportgen.review.answers import answers
+from reportgen.review.findings import find
+from reportgen.review.headlines import headlines
 
 
 def _costs(prices: Floats, sizes: Floats, classes: Sequence[str]) -> Costs:

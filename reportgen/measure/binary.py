@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Integers
-from reportgen.assess.decided import (
+from reportgen.evaluation import Curve, Metrics, Model, Recalibration, ScoreView
+from reportgen.measure.decided import (
     cells,
     class_measures,
     decision_measures,
     in_catalogue_order,
     of_one_class,
 )
-from reportgen.evaluation import Curve, Metrics, Model, Recalibration, ScoreView
 from reportgen.metrics import calibration, costs, curves, ranking, recalibration, thresholds
 from reportgen.metrics.calibration import Losses
 from reportgen.metrics.catalogue.decisions import ONE_CLASS

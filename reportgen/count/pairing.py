@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.assess.scored import Scored
+from reportgen.count.scored import Scored
 from reportgen.metrics.counts import (
     ModelCounts,
     PairCounts,

@@ -1,6 +1,9 @@
 """Rules about the decisions."""
 
-from reportgen.assess.findings.rule import (
+from reportgen.evaluation import BestThreshold, Cell, Evaluation, Model
+from reportgen.formatting import counted, named, number, p_clause, percent, score, series
+from reportgen.metrics.paired import share_above
+from reportgen.review.findings.rule import (
     ALPHA,
     LOW_RECALL,
     Outcome,
@@ -14,9 +17,6 @@ from reportgen.assess.findings.rule import (
     threshold_misses_rare_event,
     value_of,
 )
-from reportgen.evaluation import BestThreshold, Cell, Evaluation, Model
-from reportgen.formatting import counted, named, number, p_clause, percent, score, series
-from reportgen.metrics.paired import share_above
 
 NO_DECISIONS = not_applicable("There are no decisions: raw scores need --threshold.")
 ACCURACY_GAIN = 0.02

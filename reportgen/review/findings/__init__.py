@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reportgen.assess.findings import calibration, data, decisions, groups, scores
-from reportgen.assess.findings.rule import Outcome
 from reportgen.evaluation import Evaluation, Finding, Model
 from reportgen.formatting import named, series
+from reportgen.review.findings import calibration, data, decisions, groups, scores
+from reportgen.review.findings.rule import Outcome
 
 STATUS_ORDER = ("raised", "passed", "not_applicable")
 

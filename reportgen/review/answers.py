@@ -3,10 +3,14 @@
 import math
 from typing import Literal, NamedTuple
 
-from reportgen.assess.findings import groups
-from reportgen.assess.findings.calibration import calibration_of, faults, points
-from reportgen.assess.findings.decisions import accuracy_not_above_baseline, better_threshold
-from reportgen.assess.findings.rule import (
+from reportgen.evaluation import Answer, Comparison, Evaluation, Model
+from reportgen.formatting import counted, named, number, percent, series
+from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.measure import Direction
+from reportgen.review.findings import groups
+from reportgen.review.findings.calibration import calibration_of, faults, points
+from reportgen.review.findings.decisions import accuracy_not_above_baseline, better_threshold
+from reportgen.review.findings.rule import (
     ALPHA,
     agrees_beyond_chance,
     auc_of,
@@ -17,12 +21,8 @@ from reportgen.assess.findings.rule import (
     value_of,
     with_interval,
 )
-from reportgen.assess.findings.scores import too_good
-from reportgen.assess.headlines import guessing_scores
-from reportgen.evaluation import Answer, Comparison, Evaluation, Model
-from reportgen.formatting import counted, named, number, percent, series
-from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.metrics.measure import Direction
+from reportgen.review.findings.scores import too_good
+from reportgen.review.headlines import guessing_scores
 
 # With an upper bound on ECE above this, passing the tests shows little.
 UNSURE_ECE = 0.1

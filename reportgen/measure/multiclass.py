@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.assess.binary import Fields, calibration_fit
-from reportgen.assess.decided import cells, decision_measures, in_catalogue_order
 from reportgen.evaluation import ClassMeans, Estimate, Metrics, Model, Ranking, ScoreView
 from reportgen.formatting import named, number, percent
+from reportgen.measure.binary import Fields, calibration_fit
+from reportgen.measure.decided import cells, decision_measures, in_catalogue_order
 from reportgen.metrics import calibration, curves, decisions, ranking, thresholds
 from reportgen.metrics.catalogue.multiclass import AVERAGED_RANKINGS
 from reportgen.metrics.counts import ClassScores, ModelCounts, Part

@@ -5,13 +5,13 @@ import json
 
 import narwhals as nw
 
+from reportgen.count.engine.cells import Cells
+from reportgen.count.engine.rows import USED, Scored, all_rows, class_against_rest, rightness, with_model
+from reportgen.count.engine.tallies import Scores, to_tally
 from reportgen.evaluation import Rows
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.cells import Cells
 from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, split_by, summed
 from reportgen.load.engines.facts import EngineSource
-from reportgen.load.engines.rows import USED, Scored, all_rows, class_against_rest, rightness, with_model
-from reportgen.load.engines.tallies import Scores, to_tally
 from reportgen.load.plan import Plan, check_rows_remain
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.counts import (

@@ -1,8 +1,8 @@
 """Rules about the rows themselves."""
 
-from reportgen.assess.findings.rule import Outcome, classes_seen, not_applicable, passed, raised
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import amount, counted, named, percent, series
+from reportgen.review.findings.rule import Outcome, classes_seen, not_applicable, passed, raised
 
 FEW_ROWS = 100
 FEW_IN_A_CLASS = 30

@@ -7,8 +7,8 @@ import narwhals as nw
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.count.engine.rows import Scored
 from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, combined, real, split_by, summed
-from reportgen.load.engines.rows import Scored
 from reportgen.metrics.calibration import Losses
 from reportgen.metrics.confusion import Confusion
 from reportgen.metrics.intervals import Moments

@@ -2,11 +2,11 @@
 
 import math
 
-from reportgen.assess.findings.rule import (
+from reportgen.evaluation import Evaluation, Headline, Model
+from reportgen.review.findings.rule import (
     threshold_misses_rare_event,
     value_of,
 )
-from reportgen.evaluation import Evaluation, Headline, Model
 
 HEADLINES = 6
 # In order of preference; the first few that the input supports are shown.

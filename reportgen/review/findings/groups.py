@@ -1,9 +1,9 @@
 """Rules that set slices, or models, against each other."""
 
-from reportgen.assess.findings.rule import Outcome, not_applicable, passed, raised
 from reportgen.evaluation import Comparison, Evaluation, Model, Slice
 from reportgen.formatting import counted, named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
 
 def in_a_sentence(key: str) -> str:

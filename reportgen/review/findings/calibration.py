@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from reportgen.assess.findings.rule import ALPHA, Outcome, classes_seen, not_applicable, passed, raised
 from reportgen.evaluation import Estimate, Evaluation, Metrics, Model, Reliability
 from reportgen.formatting import named, number, percent
 from reportgen.metrics.intervals import two_sided
+from reportgen.review.findings.rule import ALPHA, Outcome, classes_seen, not_applicable, passed, raised
 
 TESTS = 4
 RATIO_THAT_MATTERS = 1.2

@@ -1,0 +1,1 @@
+"""Turn counts into numbers. Nothing here holds an opinion or writes a sentence."""

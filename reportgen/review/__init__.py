@@ -1,0 +1,1 @@
+"""Judge the numbers: evidence, findings, answers and requirements."""
