@@ -1,9 +1,7 @@
 """A source and its options in, the `Evaluation` out: load, count, assess."""
 
 import importlib
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -14,6 +12,7 @@ from reportgen.load import content_hash, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
 from reportgen.review import requirements as gates
 from reportgen.settings import Settings, make_settings
+from reportgen.threads import in_background
 
 # The measuring stages are imported where they start, so that reading need not wait for SciPy.
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def run(
 
     if while_waiting is None:
         return work()
-    pending = _in_background(work)
+    pending = in_background(work)
     importlib.import_module("reportgen.review.assemble")
     if not pending.done():
         while_waiting()
@@ -92,17 +91,3 @@ def _count_in_memory(
     from reportgen.count.rows import count
 
     return count(loaded.predictions), inputs
-
-
-def _in_background(work: Callable[[], Evaluation]) -> Future[Evaluation]:
-    pending: Future[Evaluation] = Future()
-
-    def finish() -> None:
-        try:
-            pending.set_result(work())
-        except BaseException as error:
-            pending.set_exception(error)
-
-    # Unlike an executor's thread, a daemon does not hold up Ctrl-C.
-    threading.Thread(target=finish, daemon=True).start()
-    return pending

@@ -1,8 +1,9 @@
-"""Runs array work side by side. numpy releases the interpreter lock, so threads are enough."""
+"""Run array work side by side. numpy releases the interpreter lock, so threads are enough."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -23,12 +24,22 @@ def each(work: Callable[[Item], Result], items: Iterable[Item], *, size: int) ->
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the queue
 
 
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Unlike an executor's thread, this daemon holds up neither a refusal nor Ctrl-C."""
+    pending: Future[Result] = Future()
+
+    def finish() -> None:
+        try:
+            pending.set_result(work())
+        except BaseException as error:
+            pending.set_exception(error)
+
+    threading.Thread(target=finish, daemon=True).start()
+    return pending
+
+
 def both(first: Callable[[], Item], second: Callable[[], Result], *, size: int) -> tuple[Item, Result]:
     if size < WORTH_A_THREAD:
         return first(), second()
-    pool = ThreadPoolExecutor(1)
-    try:
-        pending = pool.submit(second)
-        return first(), pending.result()
-    finally:
-        pool.shutdown(wait=False)
+    pending = in_background(second)
+    return first(), pending.result()

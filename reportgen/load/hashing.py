@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import threading
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -11,20 +10,11 @@ import numpy as np
 from reportgen.load.labels import loose
 from reportgen.load.memory.codes import code_type
 from reportgen.predictions import Predictions
+from reportgen.threads import in_background
 
 
 def hash_in_background(contents: list[Path | bytes]) -> Future[list[str]]:
-    """The thread is a daemon, so that a refusal or Ctrl-C does not wait for it."""
-    hashes: Future[list[str]] = Future()
-
-    def work() -> None:
-        try:
-            hashes.set_result([_sha256(content) for content in contents])
-        except Exception as error:
-            hashes.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return hashes
+    return in_background(lambda: [_sha256(content) for content in contents])
 
 
 def _sha256(content: Path | bytes) -> str:
