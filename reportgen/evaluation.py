@@ -14,6 +14,9 @@ FORMAT = 1
 
 Amount = int | float
 Status = Literal["raised", "passed", "not_applicable"]
+Tone = Literal["good", "bad", "neutral"]
+Question = Literal["skill", "calibration", "weakness", "replace"]
+Outcome = Literal["better", "worse", "no clear difference", "negligible difference", "not tested"]
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -90,14 +93,19 @@ class ScoreBand(Record, frozen=True):
     rows: Amount
     mean_score: float
     observed: Estimate
+    off: bool = False
+    """A tested band that is clearly and materially off, alone or as part of a tail."""
 
 
 class Reliability(Record, frozen=True):
     curve: Curve
     """The isotonic (CORP) fit of the observed rate against the probability, with its band."""
     bands: list[ScoreBand]
+    """The ten equal bins of ECE."""
     histogram: Histogram
     """Of the probabilities. For top-label reliability, positives are the rows predicted rightly."""
+    tested_bands: list[ScoreBand] = []
+    """The bands by which calibration is judged. They follow the rows, and resolve both tails."""
 
 
 class ScoreView(Record, frozen=True):
@@ -121,6 +129,9 @@ class Recalibration(Record, frozen=True):
     intercept: float | None = None
     """Platt: the corrected probability is sigmoid(intercept + slope × logit)."""
     temperature: float | None = None
+    log_loss_optimism: float | None = None
+    brier_optimism: float | None = None
+    """Add these to the two losses for what the correction would give on other rows."""
 
 
 class ThresholdTable(Record, frozen=True):
@@ -148,6 +159,8 @@ class BestThreshold(Record, frozen=True):
     tn: Amount
     measures: dict[str, float | None]
     """The keys of `ThresholdTable.measures`."""
+    cross_fitted: dict[str, float | None] = {}
+    """The same measures with the optimism of the choice taken off: what to expect on other rows."""
 
 
 class Policy(Record, frozen=True):
@@ -178,6 +191,24 @@ class ClassMeans(Record, frozen=True):
     values: list[list[float | None]]
 
 
+class Comparison(Record, frozen=True):
+    """`value` is the model's measure less the baseline's, on the same rows."""
+
+    model: str
+    baseline: str
+    metric: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    outcome: Outcome = "not tested"
+    joint_low: float | None = None
+    joint_high: float | None = None
+    """For the primary measure among several challengers: intervals that all hold at once, at 95%."""
+
+
 class Slice(Record, frozen=True):
     column: str
     value: str
@@ -186,7 +217,17 @@ class Slice(Record, frozen=True):
     """Too few rows, or too few of a class, to say much."""
     metrics: Metrics
     worse_on: list[str] = []
-    """The measures on which it is clearly worse than the rest of the rows."""
+    """Where it is clearly and materially weak: ranked worse than the other slices, or miscalibrated."""
+    events: Amount | None = None
+    """Two classes: its truly positive rows."""
+    miscalibrated_on: list[str] = []
+    """The measures of calibration that are clearly and materially off here, even if so everywhere."""
+    ratios: Metrics = {}
+    """Each rate of the decisions over that of the column's largest slice, which itself has none."""
+    disparate_on: list[str] = []
+    """The ratios that are clearly and materially other than 1."""
+    against_baseline: list[Comparison] = []
+    """A challenger's paired differences within this slice."""
 
 
 class SliceGap(Record, frozen=True):
@@ -218,6 +259,12 @@ class Model(Record, frozen=True):
     confusion: list[Cell]
     metrics: Metrics
     per_class: dict[str, Metrics] = {}
+    unanswered: dict[str, Amount] = {}
+    """More than two classes: by true class, the rows without an answer. They are wrong, and in no cell."""
+    against_guessing: Comparison | None = None
+    """Cost, or net benefit at a stated threshold, against the best fixed decision, which is `baseline`."""
+    captions: dict[Literal["reliability", "class_reliability", "confusion"], str] = {}
+    """What the review makes of these figures, in the words of its findings."""
     slices: list[Slice] = []
     slice_gaps: list[SliceGap] = []
     disagreement: float | None = None
@@ -255,23 +302,6 @@ class Model(Record, frozen=True):
     """Why macro and micro differ for this model, in words."""
 
 
-class Comparison(Record, frozen=True):
-    """`value` is the model's measure less the baseline's, on the same rows."""
-
-    model: str
-    baseline: str
-    metric: str
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    p_value: float | None = None
-    method: str | None = None
-    reason: str | None = None
-    outcome: Literal["better", "worse", "no clear difference", "negligible difference", "not tested"] = (
-        "not tested"
-    )
-
-
 class Finding(Record, frozen=True):
     rule: str
     status: Status
@@ -279,14 +309,18 @@ class Finding(Record, frozen=True):
     title: str = ""
     serious: bool = False
     """Raised, and of a kind that should stop an approval until it is answered."""
+    models: list[str] = []
+    """Those that it is raised for."""
 
 
-class Answer(Record, frozen=True):
+class Answer(Record, frozen=True, kw_only=True):
     """One of the questions that a review starts from, answered in a word and a sentence."""
 
+    key: Question = "skill"
+    model: str = ""
     question: str
     verdict: str
-    tone: Literal["good", "bad", "neutral"]
+    tone: Tone
     text: str
 
 
@@ -303,6 +337,15 @@ class Requirement(Record, frozen=True):
     passed: bool
     reason: str | None = None
     """Why the value is undefined."""
+    low: float | None = None
+    high: float | None = None
+    """The 95% interval of the measure."""
+    close: bool = False
+    """Too close to call: the requirement is on the value, and its limit lies inside the interval."""
+    implied: bool = False
+    """Added by reportgen, because the model left rows unscored."""
+    note: str | None = None
+    """What else the reader needs, such as the worst class, or what a perfect model would score."""
 
 
 class Rows(Record, frozen=True):
@@ -318,6 +361,10 @@ class Rows(Record, frozen=True):
     """The sum of counts or weights; without either, the rows used."""
     effective: float = 0
     """The effective sample size."""
+    clusters: int | None = None
+    """Null where the rows are taken as independent."""
+    sample_prevalence: float | None = None
+    """Where the classes were reweighted to a stated prevalence: the share of positives before that."""
 
 
 class Input(Record, frozen=True):
@@ -341,6 +388,8 @@ class Provenance(Record, frozen=True):
     command: str | None
     """Repeats the run from the folder of the inputs; null for in-memory data."""
     versions: dict[str, str]
+    defaulted: list[str] = []
+    """Settings that hold their default although stating it would mean more: only `threshold` so far."""
 
 
 class Evaluation(Record, frozen=True):
@@ -360,9 +409,15 @@ class Evaluation(Record, frozen=True):
     requirements: list[Requirement]
     headlines: list[Headline]
     answers: list[Answer]
+    """The candidate's first."""
     findings: list[Finding]
     """Raised ones first, weightiest first."""
     provenance: Provenance
+    candidate: str = ""
+    """The name of the model that page one is about."""
+    primary: str | None = None
+    """The key of the measure that decides between models."""
+    rare_event: bool = False
 
     @property
     def metrics(self) -> Metrics:

@@ -62,6 +62,22 @@ class Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """What one model made of the rows with a true class, left out or not, as sums of weights by true class.
+
+    A last entry holds the rows whose true label is none of the classes, as it stands only in rows left out.
+    """
+
+    total: Floats
+    unscored: Floats
+    """Left out, as this model gave no score, or as the labels file's row has no prediction at all."""
+    skipped: Floats
+    """Left out by --unanswered skip, as this model's predicted class is missing or off the list."""
+    counted_wrong: Floats
+    """The same rows without that flag."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Outputs:
     """One model's scores and predicted classes."""
 
@@ -69,7 +85,10 @@ class Outputs:
     """Shape (rows,) for two classes, higher meaning positive, and for a confidence among more.
     Otherwise (classes, rows), in the order of the classes. Logits are still logits."""
     predicted: Integers | None
-    """Class positions, only where a column decides."""
+    """Class positions, only where a column decides. No answer is the wrong one of two classes; among
+    more, it is the position after the last class."""
+    coverage: Coverage | None = None
+    """Null if the model answered every row that has a true class."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,3 +103,5 @@ class Predictions:
     count: Floats | None
     slices: tuple[Integers, ...]
     """For each slicing, the position of each row's value."""
+    clusters: Integers | None = None
+    """Each row's cluster, from 0 to `rows.clusters` − 1."""

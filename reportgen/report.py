@@ -18,7 +18,7 @@ from reportgen.archive.verifying import Verification, check_data, check_files
 from reportgen.archive.writing import default_folder, write_report
 from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
 from reportgen.evaluation import Evaluation
-from reportgen.settings import Engine, ScoreType, split_list
+from reportgen.settings import Engine, ScoreType, Unanswered, split_list
 
 FilePath = str | os.PathLike[str]
 FORMATS = ("html", "pdf", "md", "json")
@@ -60,6 +60,8 @@ class Report:
     answers: list[records.Answer]
     findings: list[records.Finding]
     provenance: records.Provenance
+    candidate: str
+    primary: str | None
 
     def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:
         vars(self).update(msgspec.structs.asdict(evaluation))
@@ -151,11 +153,14 @@ def evaluate(
     count: Any = None,
     by: Any = None,
     id: Any = None,
+    cluster: Any = None,
+    unanswered: Unanswered | None = None,
     labels: FilePath | None = None,
     cost: str | Mapping[str, float] | None = None,
     costs: FilePath | None = None,
     prevalence: float | None = None,
     equivocal: float | None = None,
+    primary: str | None = None,
     require: str | Sequence[str] | None = None,
     title: str | None = None,
     meta: Mapping[str, object] | Sequence[str] | None = None,
@@ -165,7 +170,7 @@ def evaluate(
     """Evaluate a classifier's outputs. Each keyword is the `reportgen build` flag of the same name.
 
     `data` is a path, a glob, a list of paths, a data frame, a DuckDB relation or a Spark DataFrame.
-    `truth`, `score`, `pred`, `weight`, `count`, `by` and `id` name its columns, or are arrays themselves:
+    `truth`, `score`, `pred`, `weight`, `count`, `by`, `id` and `cluster` name its columns, or are arrays:
 
         evaluate(frame, truth="y", score=["champion", "challenger"], by="region")
         evaluate(truth=y_test, score=model.predict_proba(X_test), classes=model.classes_)

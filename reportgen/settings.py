@@ -13,6 +13,7 @@ from reportgen.errors import InputError, listing, near_miss, quoted
 
 ScoreType = Literal["probability", "logit", "raw", "confidence"]
 Engine = Literal["duckdb", "spark"]
+Unanswered = Literal["wrong", "skip"]
 OUTCOMES = ("tp", "fp", "fn", "tn")
 
 
@@ -31,11 +32,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     count: str | None = None
     by: tuple[str, ...] = ()
     id: str | None = None
+    cluster: str | None = None
+    unanswered: Unanswered | None = None
     labels: str | None = None
     cost: dict[str, float] = {}
     costs: str | None = None
     prevalence: float | None = None
     equivocal: float | None = None
+    primary: str | None = None
     require: tuple[str, ...] = ()
     title: str | None = None
     meta: dict[str, str] = {}
@@ -170,6 +174,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "prevalence": _number,
     "equivocal": _number,
     "score_type": _choice("probability", "logit", "raw", "confidence"),
+    "unanswered": _choice("wrong", "skip"),
     "engine": _choice("duckdb", "spark"),
     "cost": _cost,
     "meta": _meta,

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from reportgen.evaluation import Answer, Comparison, Evaluation, Model
+from reportgen.evaluation import Answer, Comparison, Evaluation, Model, Question
 from reportgen.formatting import counted, named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
@@ -248,4 +248,13 @@ def answers(evaluation: Evaluation) -> list[Answer]:
     if challengers:
         rival = named(challengers[0].name, 30) if len(challengers) == 1 else "a challenger"
         replies[f"Should {rival} replace it?"] = _replace(evaluation)
-    return [Answer(question=question, **reply._asdict()) for question, reply in replies.items()]
+    keys: tuple[Question, ...] = ("skill", "calibration", "weakness", "replace")
+    return [
+        Answer(
+            key=key,
+            model=(challengers[0] if key == "replace" else model).name,
+            question=question,
+            **reply._asdict(),
+        )
+        for key, (question, reply) in zip(keys, replies.items(), strict=False)
+    ]

@@ -68,6 +68,7 @@ def assess(counts: Counts, required: Sequence[gates.Gate], provenance: Provenanc
         answers=[],
         findings=[],
         provenance=provenance,
+        candidate=models[0].name,
     )
     evaluation = replace(evaluation, findings=find(evaluation))
     return replace(evaluation, headlines=headlines(evaluation), answers=answers(evaluation))
