@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from reportgen.render.assets import Assets
 from reportgen.render.explorer import explorers
-from reportgen.render.flow import flowed
 from reportgen.render.gauges import gauges
 from reportgen.render.page import Page
 from reportgen.render.sections.summary import summary
@@ -30,14 +29,12 @@ def _html(page: Page, template: Path | None, summary_lines: int | None) -> str:
         assets.read(name)
         return quote(name)
 
-    first_page = summary(page.evaluation, summary_lines or math.inf)
-    crowded = first_page.setting == "crowded"
     return fill(
         "report.html",
         template,
         evaluation=page.evaluation,
-        summary=first_page,
-        sections=flowed(page.sections, after_contents=crowded) if for_pdf else page.sections,
+        summary=summary(page.evaluation, summary_lines or math.inf),
+        sections=page.sections,
         record=page.record,
         explorers=[] if for_pdf else explorers(page.evaluation),
         gauges=gauges(page.evaluation),
