@@ -52,6 +52,18 @@ def score(value: float) -> str:
     return _signed(f"{value + 0.0:.{digits}g}") if abs(value) < 1e4 else amount(value)
 
 
+def round_step(span: float, most: int) -> tuple[float, int]:
+    """The smallest step of 1, 2, 2.5, 5 or 10 times a power of ten that covers `span` in `most` steps.
+
+    Factor and exponent come apart, so that multiples can be written as exact decimals: 3 * 0.1 is not 0.3.
+    """
+    least = span / most
+    exponent = math.floor(math.log10(least))
+    # The tolerance keeps a span that is round but for rounding error from taking the next step up.
+    factor = next(each for each in (1, 2, 2.5, 5, 10) if least <= each * 10.0**exponent * (1 + 1e-9))
+    return factor, exponent
+
+
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from reportgen.formatting import MINUS
+from reportgen.formatting import MINUS, round_step
 from reportgen.plots.theme import Pen
 
 Values = Sequence[float | None]
@@ -78,8 +78,8 @@ def axis(title: str, low: float = 0, high: float = 1, *, percent: bool = False, 
     if high - low <= max(1e-12 * max(abs(low), abs(high)), 1e-300):
         margin = abs(low) / 10 if abs(low) > 1e-290 else 1
         low, high = (low - margin if low else 0), high + margin
-    power = 10.0 ** math.floor(math.log10((high - low) / 5))
-    step = next(size * power for size in (1, 2, 2.5, 5, 10) if size * power * 5 >= (high - low) * (1 - 1e-9))
+    factor, exponent = round_step(high - low, 5)
+    step = factor * 10.0**exponent
     if widen:
         low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
     places = [n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]

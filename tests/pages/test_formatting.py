@@ -1,8 +1,8 @@
-"""Rounding never shows a false 0 or 1."""
+"""Rounding never shows a false 0 or 1, and steps are round."""
 
 import pytest
 
-from reportgen.formatting import number
+from reportgen.formatting import number, round_step
 
 
 @pytest.mark.parametrize(
@@ -11,3 +11,11 @@ from reportgen.formatting import number
 )
 def test_number(value, text):
     assert number(value) == text
+
+
+@pytest.mark.parametrize(
+    ("span", "most", "step"),
+    [(1, 5, (2, -1)), (1, 40, (2.5, -2)), (1.01, 4, (5, -1)), (300, 5, (10, 1)), (0.1 + 0.2, 3, (1, -1))],
+)
+def test_round_step(span, most, step):
+    assert round_step(span, most) == step
