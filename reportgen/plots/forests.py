@@ -86,7 +86,11 @@ def _measured(model: Model, column: str, names: Sequence[str], key: str) -> list
 def _forest_caption(evaluation: Evaluation, models: list[tuple[Model, list[Slice]]], key: str) -> str:
     spans = []
     for model, own in models:
-        values = [(value_of(each.metrics, key) or 0, named(each.value, 30)) for each in own]
+        values = [
+            (value, named(each.value, 30))
+            for each in own
+            if (value := value_of(each.metrics, key)) is not None
+        ]
         (low, lowest), (high, highest) = min(values), max(values)
         alone = f"{number(low)} in {lowest} to {number(high)} in {highest}"
         spans.append((model, f"{number(low)} to {number(high)}" if evaluation.models[1:] else alone))

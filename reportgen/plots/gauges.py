@@ -20,7 +20,7 @@ def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
     ideal = IDEALS.get(measure.direction)
     values = [0, baseline, ideal, *(end for each in estimates for end in (each.value, each.low, each.high))]
     # A score is shown out of 1, unless it would vanish there. A loss has a scale of its own.
-    largest = max(value or 0 for value in values)
+    largest = max(value for value in values if value is not None)
     if measure.direction is Direction.HIGHER and measure.range[1] == 1 and not 0 < largest < 0.2:
         values.append(1)
     x = axis_over("", values)

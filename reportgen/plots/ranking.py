@@ -98,13 +98,19 @@ def class_charts(model: Model) -> list[Chart]:
     if not rankings:
         return []
     fifth = {label: _found_in(ranking, 2) for label, ranking in rankings.items()}
-    lift = {label: value_of(model.per_class[label], "top_decile_lift") or 0 for label in rankings}
+    lift = {
+        label: value
+        for label in rankings
+        if (value := value_of(model.per_class[label], "top_decile_lift")) is not None
+    }
     held = _spread(fifth, lambda share: percent(share, 0))
     gain_caption = f"The fifth of the rows that scores highest for a class holds {held} of it."
-    lift_caption = (
-        f"In its top-scoring tenth a class is {_spread(lift, lambda times: number(times, 2))} times as "
-        "common as in all rows. A rare class has more room for lift."
-    )
+    lift_caption = "A rare class has more room for lift."
+    if lift:
+        lift_caption = (
+            f"In its top-scoring tenth a class is {_spread(lift, lambda times: number(times, 2))} times as "
+            f"common as in all rows. {lift_caption}"
+        )
     roc_caption = _class_caption(model, "roc_auc", "AUC")
     precision_caption = _class_caption(model, "average_precision", "Average precision")
     precision_lines = _class_lines(model, "precision_recall")
@@ -121,8 +127,14 @@ def macro_charts(evaluation: Evaluation) -> list[Chart]:
     """Several models of more than two classes, each as its macro-averaged curve."""
 
     def caption(key: str, title: str) -> str:
-        models = [model for model, _ in ranked_models(evaluation)]
-        best = max(models, key=lambda model: value_of(model.metrics, key) or 0)
+        defined = [
+            (model, value)
+            for model, _ in ranked_models(evaluation)
+            if (value := value_of(model.metrics, key)) is not None
+        ]
+        if not defined:
+            return f"The macro {title} is undefined for every model."
+        best, _ = max(defined, key=lambda pair: pair[1])
         return f"{named(best.name, 40)} has the highest macro {title}: {with_interval(best.metrics, key)}."
 
     roc = [*_model_lines(evaluation, "roc"), DIAGONAL]

@@ -60,35 +60,41 @@ def class_reliability_chart(evaluation: Evaluation, model: Model) -> Chart | Non
         Line(label, views[label].curve.x, views[label].curve.y, theme.series_pen(index))
         for index, label in enumerate(shown)
     ]
-    # Squared, or the crowd of rows near 0 that every class has would always win.
-    label, band = max(
-        ((label, band) for label in shown for band in views[label].bands),
-        key=lambda pair: pair[1].rows * _gap(pair[1]) ** 2,
-    )
-    caption = (
-        f"The weightiest gap is in {named(label, 30)}: where its probability averages "
-        f"{percent(band.mean_score)}, it is the true class in {percent(band.observed.value or 0)} of rows."
-    )
+    observed = [
+        (label, band, rate)
+        for label in shown
+        for band in views[label].bands
+        if (rate := band.observed.value) is not None
+    ]
+    caption = ""
+    if observed:
+        # Squared, or the crowd of rows near 0 that every class has would always win.
+        label, band, rate = max(observed, key=lambda each: each[1].rows * _gap(*each[1:]) ** 2)
+        caption = (
+            f"The weightiest gap is in {named(label, 30)}: where its probability averages "
+            f"{percent(band.mean_score)}, it is the true class in {percent(rate)} of rows."
+        )
     x, y = axis("Predicted probability of the class"), axis("Observed share of the class")
     return Chart(of_model("Reliability by class", evaluation, model), caption, x, y, [*lines, PERFECT])
 
 
-def _gap(band: ScoreBand) -> float:
-    return 0 if band.observed.value is None else abs(band.observed.value - band.mean_score)
+def _gap(band: ScoreBand, rate: float) -> float:
+    return abs(rate - band.mean_score)
 
 
 def _band_caption(bands: list[ScoreBand], outcome: str) -> str:
     off = [
-        band
+        (band, band.observed.value)
         for band in bands
-        if band.observed.low is not None
+        if band.observed.value is not None
+        and band.observed.low is not None
         and band.observed.high is not None
         and not band.observed.low <= band.mean_score <= band.observed.high
     ]
     if not off:
         return "in every score band, the interval of the observed rate reaches the diagonal."
-    worst = max(off, key=lambda band: band.rows * _gap(band))
+    worst, rate = max(off, key=lambda each: each[0].rows * _gap(*each))
     return (
         f"the interval misses the diagonal in {len(off)} of {counted(len(bands), 'score band')}. Where the "
-        f"model says {percent(worst.mean_score)}, {percent(worst.observed.value or 0)} are {outcome}."
+        f"model says {percent(worst.mean_score)}, {percent(rate)} are {outcome}."
     )

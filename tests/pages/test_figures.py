@@ -5,8 +5,9 @@ import re
 
 import matplotlib
 import pytest
+from msgspec.structs import replace
 
-from reportgen.evaluation import Histogram
+from reportgen.evaluation import Estimate, Histogram
 from reportgen.plots import costs, ranking, theme
 from reportgen.plots.chart import Band, Chart, Dots, Line, axis, probability_axis
 from reportgen.plots.distributions import coarsened, distribution_chart
@@ -152,3 +153,20 @@ def test_the_users_matplotlib_settings_change_nothing(worked):
     with matplotlib.rc_context({"svg.id": "mine", "path.simplify_threshold": 1, "lines.linewidth": 9}):
         theirs = draw(chart).svg
     assert theirs == draw(chart).svg
+
+
+@pytest.mark.parametrize("undefined", ["a", "abc"])
+def test_an_undefined_lift_is_not_quoted_as_zero(many_classes, undefined):
+    model = many_classes(["a", "b", "c"]).models[0]
+    no_lift = {"top_decile_lift": Estimate(value=None, reason="too few rows")}
+    per_class = model.per_class | {label: model.per_class[label] | no_lift for label in undefined}
+    *_, lift = ranking.class_charts(replace(model, per_class=per_class))
+    assert "“a”" not in lift.caption
+    assert "0.00" not in lift.caption
+
+
+def test_no_model_is_called_highest_on_an_undefined_measure(many_classes):
+    evaluation = many_classes(["a", "b", "c"]).evaluation
+    model = replace(evaluation.models[0], metrics={"roc_auc_macro": Estimate(value=None)})
+    roc, _ = ranking.macro_charts(replace(evaluation, models=[model]))
+    assert roc.caption == "The macro AUC is undefined for every model."
