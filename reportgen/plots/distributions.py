@@ -7,7 +7,7 @@ from reportgen.evaluation import Amount, Evaluation, Histogram, Model, Reliabili
 from reportgen.formatting import named, percent, score
 from reportgen.plots import theme
 from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
-from reportgen.plots.reading import decision_name, of_model, score_name, sentence, weakest_classes
+from reportgen.plots.reading import decision_name, of_model, score_name, weakest_classes
 
 MOST_CLASS_HISTOGRAMS = 5  # with the confidence, three rows of figures
 BINS_FOR_ROWS = ((150, 10), (1000, 20))
@@ -17,7 +17,7 @@ BINS_FOR_ROWS = ((150, 10), (1000, 20))
 def distribution_chart(evaluation: Evaluation, model: Model, histogram: Histogram) -> Chart:
     positive = evaluation.positive or ""
     negative = next((label for label in evaluation.classes if label != positive), "the rest")
-    caption = sentence(_medians(histogram, named(positive, 30), named(negative, 30)))
+    caption = _medians(histogram, named(positive, 30), named(negative, 30))
     names = (f"Truly {positive}", f"Truly {negative}")
     return _by_class(
         of_model("Scores by true class", evaluation, model),
@@ -34,7 +34,7 @@ def class_distribution_charts(evaluation: Evaluation, model: Model) -> list[Char
     charts = []
     for label in weakest_classes(model, "roc_auc")[:MOST_CLASS_HISTOGRAMS]:
         histogram = model.class_views[label].distribution
-        caption = sentence(_medians(histogram, named(label, 30), "the other classes"))
+        caption = _medians(histogram, named(label, 30), "the other classes")
         names = (f"Truly {label}", "Other classes")
         histogram = coarsened(histogram, evaluation.class_effective.get(label, 0))
         charts.append(
@@ -45,7 +45,7 @@ def class_distribution_charts(evaluation: Evaluation, model: Model) -> list[Char
 
 def confidence_chart(evaluation: Evaluation, top_label: Reliability) -> Chart:
     histogram = top_label.histogram
-    caption = sentence(_medians(histogram, "right predictions", "wrong ones"))
+    caption = _medians(histogram, "right predictions", "wrong ones")
     names = ("Predicted rightly", "Predicted wrongly")
     rarer = min(sum(histogram.positives), sum(histogram.negatives)) / sum(evaluation.class_counts.values())
     histogram = coarsened(histogram, rarer * evaluation.rows.effective)
@@ -62,8 +62,10 @@ def probability_histogram(evaluation: Evaluation, model: Model, reliability: Rel
     )
     x = axis("Predicted probability", histogram.edges[0], histogram.edges[-1], widen=False)
     y = axis_over("Share of rows", [0, *rows], percent=True)
-    title = of_model(f"Where the {'' if model.view else 'top '}probabilities lie", evaluation, model)
-    return Chart(title, caption, x, y, [Bars("", histogram.edges, rows, theme.BLUE)])
+    title = "Where the probabilities lie" if model.view else "Where the top probabilities lie"
+    return Chart(
+        of_model(title, evaluation, model), caption, x, y, [Bars("", histogram.edges, rows, theme.BLUE)]
+    )
 
 
 def coarsened(histogram: Histogram, rows: float) -> Histogram:
@@ -112,4 +114,4 @@ def _medians(histogram: Histogram, positives: str, negatives: str) -> str:
             middle = next(i for i, below in enumerate(accumulate(amounts)) if below >= total / 2)
             lower, upper = histogram.edges[middle : middle + 2]
             clauses.append(f"between {score(lower)} and {score(upper)} for {name}")
-    return f"the median score lies {', and '.join(clauses)}."
+    return f"The median score lies {', and '.join(clauses)}."

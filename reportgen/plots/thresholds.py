@@ -95,9 +95,8 @@ def equivocal_chart(evaluation: Evaluation) -> Chart | None:
     if not facts:
         return None
     stated = all(value_of(model.metrics, "reportable_accuracy") is not None for model, _ in facts)
-    caption = (
-        f"{'Outside the stated zone, accuracy' if stated else 'Accuracy'} is {by_model(evaluation, facts)}"
-    )
+    accuracies = by_model(evaluation, facts)
+    caption = f"Outside the stated zone, accuracy is {accuracies}" if stated else f"Accuracy is {accuracies}"
     if len(evaluation.models) == 1:
         widest, overall = max(points)
         caption += f", against {percent(overall)} on {'all' if widest == 1 else percent(widest)}"
@@ -110,7 +109,7 @@ def threshold_axis(evaluation: Evaluation, model: Model, thresholds: list[float]
     scale = score_name(model)
     if scale == "Probability":
         return probability_axis("Threshold", rare=is_rare(evaluation))
-    return axis_over(f"Threshold ({scale.lower()})", thresholds)
+    return axis_over("Threshold (logit)" if scale == "Logit" else "Threshold (score)", thresholds)
 
 
 def own_threshold(model: Model, across: Axis) -> list[Line]:

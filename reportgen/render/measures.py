@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from reportgen import formatting
-from reportgen.evaluation import Estimate, Evaluation, Metrics, Model
+from reportgen.evaluation import Estimate, Evaluation, Metrics
 from reportgen.formatting import named, series
 from reportgen.metrics.catalogue import CATALOGUE, FAMILIES
 from reportgen.render.parts import Column, Entry, Paragraph, Part, Table, columns
@@ -86,9 +86,9 @@ def metrics_by_model(evaluation: Evaluation) -> dict[str, Metrics]:
     return {model.name: model.metrics for model in evaluation.models}
 
 
-def subject(evaluation: Evaluation, model: Model, what: str) -> Part | None:
-    """Says whom a stretch of the report is about, where that could be in doubt."""
-    return Paragraph(f"{what} for {named(model.name)} alone.", True) if len(evaluation.models) > 1 else None
+def scope_note(evaluation: Evaluation, text: str) -> Part | None:
+    """A note on which model the next figures show. With one model there is no doubt, and no note."""
+    return Paragraph(text, muted=True) if len(evaluation.models) > 1 else None
 
 
 def _meaning(key: str) -> Entry:

@@ -1,11 +1,11 @@
 """An evaluation in; the section on the rows, the classes and the scores out."""
 
 from reportgen.evaluation import Evaluation
-from reportgen.formatting import amount, counted, percent
+from reportgen.formatting import amount, counted, named, percent
 from reportgen.plots.distributions import class_distribution_charts, confidence_chart, distribution_chart
 from reportgen.plots.forests import MOST_BARS, balance_chart
 from reportgen.render.binning import binning_notes
-from reportgen.render.measures import subject
+from reportgen.render.measures import scope_note
 from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries
 from reportgen.render.text import clipped
 
@@ -20,7 +20,7 @@ def data_section(evaluation: Evaluation) -> Section:
     if len(scored) % 2 == 0:
         parts.insert(1, balance_chart(evaluation))
     for model in [model for model in evaluation.models if model.class_views or model.top_label][:1]:
-        parts.append(subject(evaluation, model, "The score distributions are"))
+        parts.append(scope_note(evaluation, f"The score distributions are for {named(model.name)} alone."))
         charts = class_distribution_charts(evaluation, model)
         parts += [confidence_chart(evaluation, model.top_label), *charts] if model.top_label else charts
         if 0 < len(charts) < len(evaluation.classes):

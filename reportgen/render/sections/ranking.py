@@ -1,10 +1,10 @@
 """An evaluation in; the section on how the scores order the rows out."""
 
 from reportgen.evaluation import Evaluation, Model, Ranking
-from reportgen.formatting import number, percent, score
+from reportgen.formatting import named, number, percent, score
 from reportgen.plots import ranking as charts
 from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model
-from reportgen.render.measures import family, measure_tables, metrics_by_model, subject
+from reportgen.render.measures import family, measure_tables, metrics_by_model, scope_note
 from reportgen.render.parts import Part, Section, Table, columns, entries, missing
 
 MULTICLASS_KEYS = ("roc_auc_macro", "roc_auc_hand_till", "average_precision_macro")
@@ -15,7 +15,8 @@ def ranking_section(evaluation: Evaluation) -> Section:
     by_model = metrics_by_model(evaluation)
     if evaluation.task == "multiclass":
         for model in [model for model in evaluation.models if model.class_views][:1]:
-            parts += [subject(evaluation, model, "The curves by class are"), *charts.class_charts(model)]
+            parts.append(scope_note(evaluation, f"The curves by class are for {named(model.name)} alone."))
+            parts += charts.class_charts(model)
         parts += measure_tables("Measures of ranking", by_model, MULTICLASS_KEYS)
     elif ranked := charts.ranked_models(evaluation):
         makers = (charts.roc_chart, charts.precision_recall_chart, charts.gain_chart, charts.lift_chart)
