@@ -16,7 +16,7 @@ class Axis:
     low: float
     high: float
     ticks: tuple[tuple[float, str], ...]
-    rooted: bool = False
+    sqrt_scale: bool = False
     """Distances follow the square root, which spreads out what lies near the low end."""
 
 
@@ -91,7 +91,7 @@ def probability_axis(title: str, *, rare: bool, percent: bool = False) -> Axis:
     if not rare:
         return axis(title, percent=percent)
     ticks = tuple((place, _tick_text(place, percent)) for place in (0, 0.01, 0.05, 0.2, 0.5, 1))
-    return Axis(f"{title} (square-root scale)", 0, 1, ticks, rooted=True)
+    return Axis(f"{title} (square-root scale)", 0, 1, ticks, sqrt_scale=True)
 
 
 def axis_over(title: str, values: Iterable[float | None], *, percent: bool = False) -> Axis:
@@ -108,7 +108,7 @@ def _tick_text(value: float, percent: bool) -> str:
     return f"{value:.6g}".replace("-", MINUS)
 
 
-def upright(label: str, x: float, across: Axis, pen: Pen) -> Line:
+def vertical_line(label: str, x: float, across: Axis, pen: Pen) -> Line:
     return Line(label, [x, x], [across.low, across.high], pen)
 
 

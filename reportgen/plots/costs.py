@@ -4,7 +4,7 @@ from reportgen.evaluation import Curve, Evaluation, Model
 from reportgen.formatting import amount, number, score
 from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Dots, Line, Mark, axis, axis_over, probability_axis
-from reportgen.plots.reading import (
+from reportgen.plots.common import (
     by_model,
     decision_name,
     height_at,
@@ -19,7 +19,7 @@ from reportgen.plots.thresholds import own_threshold, threshold_axis
 
 def cost_chart(evaluation: Evaluation) -> Chart | None:
     """Of the models whose thresholds are on the same scale as the first one's."""
-    priced = [
+    with_costs = [
         (model, table, best, lowest)
         for model in evaluation.models
         for best in model.best_thresholds
@@ -27,12 +27,12 @@ def cost_chart(evaluation: Evaluation) -> Chart | None:
         and (table := model.threshold_table)
         and (lowest := best.measures.get("total_cost")) is not None
     ]
-    if not priced:
+    if not with_costs:
         return None
-    first, several = priced[0][0], len(evaluation.models) > 1
+    first, several = with_costs[0][0], len(evaluation.models) > 1
     marks: list[Line | Dots] = []
-    facts = []
-    for model, table, best, lowest in priced:
+    phrases = []
+    for model, table, best, lowest in with_costs:
         if score_name(model) != score_name(first):
             continue
         pen = pen_of(evaluation, model)
@@ -42,11 +42,11 @@ def cost_chart(evaluation: Evaluation) -> Chart | None:
             "" if several else "Cheapest", [best.threshold], [lowest], pen if several else theme.INK
         )
         if best.threshold is None:
-            facts.append((model, f"{amount(lowest)} when no row is flagged"))
+            phrases.append((model, f"{amount(lowest)} when no row is flagged"))
         else:
             marks.append(cheapest)
-            facts.append((model, f"{amount(lowest)} at a threshold of {score(best.threshold)}"))
-    caption = f"The lowest cost is {by_model(evaluation, facts)}"
+            phrases.append((model, f"{amount(lowest)} at a threshold of {score(best.threshold)}"))
+    caption = f"The lowest cost is {by_model(evaluation, phrases)}"
     own = value_of(first.metrics, "total_cost")
     caption += "." if several or own is None else f"; the model’s own decisions cost {amount(own)}."
     x = threshold_axis(evaluation, first, [x for mark in marks for x in mark.x if x is not None])

@@ -6,8 +6,8 @@ from itertools import accumulate
 from reportgen.evaluation import Amount, Evaluation, Histogram, Model, Reliability
 from reportgen.formatting import named, percent, score
 from reportgen.plots import theme
-from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, upright
-from reportgen.plots.reading import decision_name, of_model, score_name, weakest_classes
+from reportgen.plots.chart import Bars, Chart, Mark, axis, axis_over, vertical_line
+from reportgen.plots.common import decision_name, of_model, score_name, weakest_classes
 
 MOST_CLASS_HISTOGRAMS = 5  # with the confidence, three rows of figures
 BINS_FOR_ROWS = ((150, 10), (1000, 20))
@@ -98,20 +98,20 @@ def _by_class(
         Bars(names[1], histogram.edges, negatives, theme.ORANGE),
     ]
     if cut and cut.threshold is not None and x.low <= cut.threshold <= x.high:
-        marks.append(upright(decision_name(cut), cut.threshold, y, theme.SECOND_REFERENCE))
+        marks.append(vertical_line(decision_name(cut), cut.threshold, y, theme.SECOND_REFERENCE))
     return Chart(title, caption, x, y, marks)
 
 
-def _shares(amounts: Sequence[Amount]) -> list[float]:
-    total = sum(amounts) or 1
-    return [amount / total for amount in amounts]
+def _shares(counts: Sequence[Amount]) -> list[float]:
+    total = sum(counts) or 1
+    return [count / total for count in counts]
 
 
 def _medians(histogram: Histogram, positives: str, negatives: str) -> str:
     clauses = []
-    for name, amounts in ((positives, histogram.positives), (negatives, histogram.negatives)):
-        if total := sum(amounts):
-            middle = next(i for i, below in enumerate(accumulate(amounts)) if below >= total / 2)
+    for name, counts in ((positives, histogram.positives), (negatives, histogram.negatives)):
+        if total := sum(counts):
+            middle = next(i for i, below in enumerate(accumulate(counts)) if below >= total / 2)
             lower, upper = histogram.edges[middle : middle + 2]
             clauses.append(f"between {score(lower)} and {score(upper)} for {name}")
     return f"The median score lies {', and '.join(clauses)}."

@@ -85,7 +85,7 @@ def _draw(chart: Chart, width: float, height: float) -> Drawing:
 def _along(axis: Axis, length: float, values: Values) -> Floats:
     halves = np.array(values, dtype=float).clip(axis.low, axis.high) / 2
     fractions = (halves - axis.low / 2) / (axis.high / 2 - axis.low / 2)
-    if axis.rooted:
+    if axis.sqrt_scale:
         fractions = np.sqrt(fractions)
     places: Floats = np.round(MARGIN + fractions * (length - 2 * MARGIN), 1)
     return places
@@ -138,7 +138,7 @@ def _strokes(points: Floats) -> Path:
 
 
 def _thinned(points: Floats) -> Floats:
-    """Without the points that lie within half a point of the one before, or inside a level or upright run."""
+    """Without the points that lie within half a point of the one before, or inside a level or vertical_line run."""
     if len(points) < 3:
         return points
     cells = np.round(points * 2)

@@ -7,8 +7,8 @@ from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.plots import theme
-from reportgen.plots.chart import Axis, Chart, Dots, Line, axis_over, segments, upright
-from reportgen.plots.reading import MOST_DETAILED_MODELS, by_model, label_of, pen_of, value_of
+from reportgen.plots.chart import Axis, Chart, Dots, Line, axis_over, segments, vertical_line
+from reportgen.plots.common import MOST_DETAILED_MODELS, by_model, label_of, pen_of, value_of
 
 MOST_BARS = 12
 
@@ -55,7 +55,7 @@ def forest_chart(evaluation: Evaluation, slices: Sequence[Slice], key: str) -> C
         shift = ((len(models) - 1) / 2 - index) / (len(models) + 0.6)
         if (overall := value_of(model.metrics, key)) is not None:
             marks.append(
-                upright("" if index else "All rows", overall, y, replace(pen, dash="dashed", width=0.6))
+                vertical_line("" if index else "All rows", overall, y, replace(pen, dash="dashed", width=0.6))
             )
         for small in (False, True):
             group = [(each.metrics[key], rows[each.value] + shift) for each in own if each.small == small]

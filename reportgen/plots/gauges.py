@@ -7,7 +7,7 @@ from reportgen.evaluation import Estimate, Headline, Model
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 from reportgen.plots import theme
-from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis_over, upright
+from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis_over, vertical_line
 
 IDEALS = {Direction.ONE: 1, Direction.ZERO: 0}
 
@@ -31,9 +31,9 @@ def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
     worst = {Direction.HIGHER: x.low, Direction.LOWER: x.high}.get(measure.direction)
     if baseline is not None and worst is not None:
         marks.append(Band("", [worst, baseline], [y.low] * 2, [y.high] * 2, theme.INK))
-        marks.append(upright("", baseline, y, replace(theme.INK, width=0.7)))
+        marks.append(vertical_line("", baseline, y, replace(theme.INK, width=0.7)))
     elif ideal is not None:
-        marks.append(upright("Ideal", ideal, y, theme.SECOND_REFERENCE))
+        marks.append(vertical_line("Ideal", ideal, y, theme.SECOND_REFERENCE))
     for index, estimate in enumerate(estimates):
         row, pen = (
             (y.high + len(models) - 1) / 2 - index,

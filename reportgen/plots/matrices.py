@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.evaluation import Cell, ClassMeans, Evaluation, Model
 from reportgen.formatting import amount, named, percent
-from reportgen.plots.reading import of_model, sentence, value_of
+from reportgen.plots.common import of_model, sentence, value_of
 
 MOST_CLASSES = 20
 MOST_CLASSES_WITH_SHARES = 6

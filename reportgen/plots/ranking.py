@@ -7,7 +7,7 @@ from reportgen.evaluation import Curve, Evaluation, Model, Ranking
 from reportgen.formatting import named, number, percent
 from reportgen.plots import theme
 from reportgen.plots.chart import Band, Chart, Dots, Line, Mark, axis, axis_over
-from reportgen.plots.reading import (
+from reportgen.plots.common import (
     by_model,
     coloured_classes,
     decision_name,

@@ -4,7 +4,7 @@ from reportgen.evaluation import Evaluation, Model, Reliability, ScoreBand
 from reportgen.formatting import counted, named, number, percent
 from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis, probability_axis, segments
-from reportgen.plots.reading import by_model, coloured_classes, is_rare, of_model, pen_of, sentence, value_of
+from reportgen.plots.common import by_model, coloured_classes, is_rare, of_model, pen_of, sentence, value_of
 
 PERFECT = Line("Perfect", [0, 1], [0, 1], theme.REFERENCE)
 

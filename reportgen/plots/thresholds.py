@@ -3,8 +3,18 @@
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import number, percent, score
 from reportgen.plots import theme
-from reportgen.plots.chart import Axis, Chart, Dots, Line, Mark, axis, axis_over, probability_axis, upright
-from reportgen.plots.reading import (
+from reportgen.plots.chart import (
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    axis,
+    axis_over,
+    probability_axis,
+    vertical_line,
+)
+from reportgen.plots.common import (
     by_model,
     decision_name,
     is_rare,
@@ -52,9 +62,9 @@ def prevalence_chart(evaluation: Evaluation) -> Chart | None:
             pen = pen_of(evaluation, model) if several or key == "ppv" else theme.ORANGE
             marks.append(Line(label, curve.x, curve.y, pen))
     y = axis("Predictive value", percent=True)
-    marks.append(upright("This sample", positive_share(evaluation), y, theme.REFERENCE))
+    marks.append(vertical_line("This sample", positive_share(evaluation), y, theme.REFERENCE))
     if stated is not None:
-        marks.append(upright("Stated", stated, y, theme.SECOND_REFERENCE))
+        marks.append(vertical_line("Stated", stated, y, theme.SECOND_REFERENCE))
     x = probability_axis("Prevalence", rare=is_rare(evaluation), percent=True)
     return Chart("Predictive values against prevalence", _prevalence_caption(evaluation, models), x, y, marks)
 
@@ -77,7 +87,7 @@ def _prevalence_caption(evaluation: Evaluation, models: list[Model]) -> str:
 
 def equivocal_chart(evaluation: Evaluation) -> Chart | None:
     marks: list[Line | Dots] = []
-    facts = []
+    phrases = []
     for model in evaluation.models:
         curve, pen = model.equivocal_curve, pen_of(evaluation, model)
         if curve is None or len(curve.x) < 2:
@@ -91,11 +101,11 @@ def equivocal_chart(evaluation: Evaluation) -> Chart | None:
             marks.append(Dots("", [rate], [accuracy], pen))
         else:
             marks.append(Dots("Stated zone", [rate], [accuracy], theme.INK))
-        facts.append((model, f"{percent(accuracy)} on the surest {percent(rate)} of rows"))
-    if not facts:
+        phrases.append((model, f"{percent(accuracy)} on the surest {percent(rate)} of rows"))
+    if not phrases:
         return None
-    stated = all(value_of(model.metrics, "reportable_accuracy") is not None for model, _ in facts)
-    accuracies = by_model(evaluation, facts)
+    stated = all(value_of(model.metrics, "reportable_accuracy") is not None for model, _ in phrases)
+    accuracies = by_model(evaluation, phrases)
     caption = f"Outside the stated zone, accuracy is {accuracies}" if stated else f"Accuracy is {accuracies}"
     if len(evaluation.models) == 1:
         widest, overall = max(points)
@@ -115,4 +125,4 @@ def threshold_axis(evaluation: Evaluation, model: Model, thresholds: list[float]
 def own_threshold(model: Model, across: Axis) -> list[Line]:
     if model.threshold is None:
         return []
-    return [upright(decision_name(model), model.threshold, across, theme.SECOND_REFERENCE)]
+    return [vertical_line(decision_name(model), model.threshold, across, theme.SECOND_REFERENCE)]

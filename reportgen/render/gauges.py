@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from reportgen.evaluation import Evaluation
+from reportgen.plots.common import pen_of
 from reportgen.plots.gauges import gauge
-from reportgen.plots.reading import pen_of
 from reportgen.render.figures import Figure, Key, strip
-from reportgen.render.measures import MOST_MODELS_ABREAST
+from reportgen.render.measures import MOST_MODEL_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Gauges:
 
 
 def gauges(evaluation: Evaluation) -> Gauges:
-    models = evaluation.models[:MOST_MODELS_ABREAST]
+    models = evaluation.models[:MOST_MODEL_COLUMNS]
     charts = [gauge(headline, models) for headline in evaluation.headlines]
     pens = [pen_of(evaluation, model) for model in models]
     return Gauges(

@@ -9,7 +9,7 @@ from reportgen.metrics.catalogue import CATALOGUE, FAMILIES
 from reportgen.render.parts import Column, Entry, Paragraph, Part, Table, columns
 from reportgen.render.text import clipped
 
-MOST_MODELS_ABREAST = 4
+MOST_MODEL_COLUMNS = 4
 MOST_REASONS = 6
 DASH = "–"
 ROUNDINGS = {"p_value": formatting.p_value, "score": formatting.score, "amount": formatting.amount}
@@ -74,11 +74,11 @@ def measure_tables(title: str, by_model: Mapping[str, Metrics], keys: Iterable[s
     if len(by_model) == 1:
         (metrics,) = by_model.values()
         heads = [Column("Measure", 21, False), Column("Value", 7), Column("95% interval", 14)]
-        rows = [[Entry(title_of(key)), *_abreast(key, metrics[key])] for key in present]
+        rows = [[Entry(title_of(key)), *_value_cells(key, metrics[key])] for key in present]
         note = footnote(by_model, present, undefined=False)
         return [Table(title, [*heads, Column("Meaning", 58, False)], rows, note)]
     names = list(by_model)
-    groups = [names[i : i + MOST_MODELS_ABREAST] for i in range(0, len(names), MOST_MODELS_ABREAST)]
+    groups = [names[i : i + MOST_MODEL_COLUMNS] for i in range(0, len(names), MOST_MODEL_COLUMNS)]
     return [_side_by_side(title, {name: by_model[name] for name in group}, present) for group in groups]
 
 
@@ -95,7 +95,7 @@ def _meaning(key: str) -> Entry:
     return Entry(CATALOGUE[key].meaning, tone="meaning")
 
 
-def _abreast(key: str, estimate: Estimate) -> Sequence[Entry]:
+def _value_cells(key: str, estimate: Estimate) -> Sequence[Entry]:
     if estimate.value is None:
         reason = f"Undefined: {(estimate.reason or 'no reason recorded').rstrip('.')}."
         return [Entry(DASH, tone="muted"), Entry(""), Entry(reason, CATALOGUE[key].meaning, "reason")]

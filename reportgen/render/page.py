@@ -29,7 +29,7 @@ SECTIONS = (
     checks_section,
 )
 Block = Heading | Paragraph | Table | Figure | Grid
-Unset = Heading | Paragraph | Table | Chart | Grid
+Undrawn = Heading | Paragraph | Table | Chart | Grid
 Row = list[tuple[str, Block]]
 
 
@@ -56,7 +56,7 @@ def page(evaluation: Evaluation) -> Page:
 
 def _rows(parts: Iterable[Part]) -> list[Row]:
     """Narrow parts stand in pairs. One that finds no partner takes the whole width, and leaves no hole."""
-    rows: list[list[Unset]] = []
+    rows: list[list[Undrawn]] = []
     has_room = False
     for part in parts:
         block = grid(part) if isinstance(part, Matrix) else part
@@ -65,10 +65,10 @@ def _rows(parts: Iterable[Part]) -> list[Row]:
             rows.append([])
         rows[-1].append(block)
         has_room = narrow and len(rows[-1]) == 1
-    return [[_set(block, half=len(row) == 2) for block in row] for row in rows]
+    return [[_block(block, half=len(row) == 2) for block in row] for row in rows]
 
 
-def _set(part: Unset, *, half: bool) -> tuple[str, Block]:
+def _block(part: Undrawn, *, half: bool) -> tuple[str, Block]:
     if isinstance(part, Chart):
         return "figure", figure(part, half=half)
     return type(part).__name__.lower(), replace(part, half=half) if isinstance(part, Table | Grid) else part

@@ -98,12 +98,12 @@ def _undate_fonts(_document: object, pdf: Any) -> None:
     from fontTools.ttLib import TTFont  # comes with WeasyPrint, and is as slow to import
 
     for item in pdf.objects:
-        facts = getattr(item, "extra", {})
-        if "Length1" in facts or facts.get("Subtype") == "/OpenType":
+        stream_dict = getattr(item, "extra", {})
+        if "Length1" in stream_dict or stream_dict.get("Subtype") == "/OpenType":
             font = TTFont(io.BytesIO(item.stream[0]), fontNumber=0, recalcBBoxes=False, recalcTimestamp=False)
             font["head"].modified = font["head"].created
             undated = io.BytesIO()
             font.save(undated)
             item.stream = [undated.getvalue()]
-            if "Length1" in facts:
-                facts["Length1"] = len(item.stream[0])
+            if "Length1" in stream_dict:
+                stream_dict["Length1"] = len(item.stream[0])

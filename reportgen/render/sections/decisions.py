@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, counted, named, percent, score
 from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS, AVERAGED_RANKINGS, WAYS_TO_AVERAGE
+from reportgen.plots.common import of_model
 from reportgen.plots.matrices import MOST_CLASSES, OUTCOMES, commonest_errors, confusion_matrix, shown_classes
-from reportgen.plots.reading import of_model
 from reportgen.render.figures import MOST_CLASSES_AT_HALF_WIDTH
 from reportgen.render.measures import (
     family,

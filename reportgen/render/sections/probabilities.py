@@ -2,9 +2,9 @@
 
 from reportgen.evaluation import Evaluation, Model, Reliability
 from reportgen.formatting import amount, named, number, percent, score
+from reportgen.plots.common import MOST_DETAILED_MODELS, of_model, value_of
 from reportgen.plots.distributions import probability_histogram
 from reportgen.plots.matrices import mean_probability_matrix
-from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model, value_of
 from reportgen.plots.reliability import (
     class_reliability_chart,
     overlaid_reliability_chart,

@@ -3,7 +3,7 @@
 from reportgen.evaluation import Evaluation, Model, Ranking
 from reportgen.formatting import named, number, percent, score
 from reportgen.plots import ranking as charts
-from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model
+from reportgen.plots.common import MOST_DETAILED_MODELS, of_model
 from reportgen.render.measures import family, measure_tables, metrics_by_model, scope_note
 from reportgen.render.parts import Part, Section, Table, columns, entries, missing
 
@@ -34,8 +34,8 @@ def ranking_section(evaluation: Evaluation) -> Section:
 
 
 def _decile_table(evaluation: Evaluation, model: Model, ranking: Ranking) -> Table | None:
-    amounts = [amount for decile in ranking.deciles for amount in (decile.rows, decile.positives)]
-    digits = 0 if all(abs(amount - round(amount)) < 1e-6 or amount >= 1000 for amount in amounts) else 1
+    counts = [count for decile in ranking.deciles for count in (decile.rows, decile.positives)]
+    digits = 0 if all(abs(count - round(count)) < 1e-6 or count >= 1000 for count in counts) else 1
     rows = [
         entries(
             str(place),

@@ -84,18 +84,18 @@ def _estimates(evaluation: Evaluation) -> Iterator[tuple[str, Estimate]]:
 
 def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     provenance, rows = evaluation.provenance, evaluation.rows
-    facts = [("Made", provenance.created), ("Fingerprint", provenance.fingerprint)]
+    fields = [("Made", provenance.created), ("Fingerprint", provenance.fingerprint)]
     for each in provenance.inputs[:MOST_INPUTS]:
         size = "" if each.size is None else f", {counted(each.size, 'byte')}"
-        facts.append(
+        fields.append(
             (each.role.capitalize(), f"{each.name}{size}\nSHA-256 of {HASHED[each.hashed]}: {each.sha256}")
         )
     if any(each.hashed == "counts" for each in provenance.inputs):
-        facts.append(("Hash covers", COUNTS_HASH))
+        fields.append(("Hash covers", COUNTS_HASH))
     if rest := provenance.inputs[MOST_INPUTS:]:
-        facts.append(("More inputs", f"{len(rest):,}, listed in report.json"))
+        fields.append(("More inputs", f"{len(rest):,}, listed in report.json"))
     left_out = "".join(f"; {amount(count)} left out ({cause})" for cause, count in rows.left_out.items())
-    facts.append(("Rows", f"{amount(rows.read)} read; {amount(rows.used)} used{left_out}"))
+    fields.append(("Rows", f"{amount(rows.read)} read; {amount(rows.used)} used{left_out}"))
     settings = msgspec.structs.asdict(provenance.settings)
     del settings["meta"]
     stated = [
@@ -103,14 +103,14 @@ def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
         for name, value in settings.items()
         if value is not None and value is not False and value not in ((), {})
     ]
-    facts.append(("Settings", " · ".join(stated)))
-    facts += provenance.settings.meta.items()
+    fields.append(("Settings", " · ".join(stated)))
+    fields += provenance.settings.meta.items()
     command = provenance.command or "The data were in memory, so no command repeats this run."
-    facts.append(("To repeat", command if len(command) < 2000 else "The command is in report.json."))
-    facts.append(
+    fields.append(("To repeat", command if len(command) < 2000 else "The command is in report.json."))
+    fields.append(
         ("Versions", ", ".join(f"{name} {version}" for name, version in provenance.versions.items()))
     )
-    return facts
+    return fields
 
 
 def _setting(value: object) -> str:

@@ -2,8 +2,8 @@
 
 from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import counted, named, number
+from reportgen.plots.common import of_model
 from reportgen.plots.forests import forest_chart
-from reportgen.plots.reading import of_model
 from reportgen.render.measures import footnote, stacked, title_of
 from reportgen.render.parts import Column, Entry, Heading, Paragraph, Part, Section, Table, columns, entries
 from reportgen.render.text import clipped

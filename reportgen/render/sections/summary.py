@@ -10,7 +10,7 @@ from reportgen.evaluation import Answer, Evaluation, Finding, Requirement
 from reportgen.formatting import amount, counted, named, number, series
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.render.binning import binning_clause
-from reportgen.render.measures import DASH, MOST_MODELS_ABREAST, shown, stacked, title_of
+from reportgen.render.measures import DASH, MOST_MODEL_COLUMNS, shown, stacked, title_of
 from reportgen.render.parts import Entry, Table, columns
 from reportgen.render.text import clipped, width
 
@@ -177,7 +177,7 @@ def _requirements(evaluation: Evaluation, cut: Cut) -> list[Entry]:
 
 def _headlines(evaluation: Evaluation, cut: Cut) -> Table:
     """Under each measure's title stands its meaning; where room is short, which way is better."""
-    models = evaluation.models[:MOST_MODELS_ABREAST]
+    models = evaluation.models[:MOST_MODEL_COLUMNS]
     rows = []
     for headline in evaluation.headlines:
         key, measure = headline.metric, CATALOGUE.get(headline.metric)

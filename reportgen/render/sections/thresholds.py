@@ -4,7 +4,7 @@ from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, named, number, score, series
 from reportgen.plots import costs
 from reportgen.plots import thresholds as charts
-from reportgen.plots.reading import MOST_DETAILED_MODELS, of_model, value_of
+from reportgen.plots.common import MOST_DETAILED_MODELS, of_model, value_of
 from reportgen.render.binning import threshold_caveat
 from reportgen.render.measures import (
     family,
@@ -17,7 +17,7 @@ from reportgen.render.parts import Column, Part, Section, Table, columns, entrie
 from reportgen.render.text import clipped
 
 BEST_BY = {"youden_j": "Best Youden’s J", "f1": "Best F1", "expected_cost": "Lowest cost"}
-MOST_PRICES, MOST_POLICIES = 8, 4
+MOST_COST_CELLS, MOST_POLICIES = 8, 4
 
 
 def thresholds_section(evaluation: Evaluation) -> Section:
@@ -31,7 +31,7 @@ def thresholds_section(evaluation: Evaluation) -> Section:
         charts.equivocal_chart(evaluation),
     ]
     parts += [_best_table(evaluation, each) for each in evaluation.models]
-    parts += [_policy_table(evaluation), _price_table(evaluation)]
+    parts += [_policy_table(evaluation), _cost_matrix_table(evaluation)]
     requested = family("Prevalence, costs and equivocal zone")
     parts += measure_tables("Under the stated conditions", metrics_by_model(evaluation), requested)
     parts.append(_what_else(evaluation, model))
@@ -106,14 +106,14 @@ def _policy_table(evaluation: Evaluation) -> Table | None:
     )
 
 
-def _price_table(evaluation: Evaluation) -> Table | None:
+def _cost_matrix_table(evaluation: Evaluation) -> Table | None:
     if evaluation.costs is None:
         return None
     prices = sorted(evaluation.costs.prices, key=lambda price: -abs(price.cost))
     rows = [
         entries(clipped(price.predicted, 40), clipped(price.truth, 40), amount(price.cost))
-        for price in prices[:MOST_PRICES]
+        for price in prices[:MOST_COST_CELLS]
     ]
-    note = f"The largest of {len(prices):,} prices; report.json has all." if prices[MOST_PRICES:] else ""
+    note = f"The largest of {len(prices):,} prices; report.json has all." if prices[MOST_COST_CELLS:] else ""
     heads = [Column("Predicted", 38, False), Column("Truth", 38, False), Column("Cost", 24)]
     return Table("Stated costs", heads, rows, note, half=True)

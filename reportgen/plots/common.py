@@ -1,4 +1,4 @@
-"""An evaluation in; the small facts that several figures and captions need out."""
+"""An evaluation in; the small phrases that several figures and captions need out."""
 
 from bisect import bisect_left
 
@@ -16,11 +16,11 @@ def value_of(metrics: Metrics, key: str) -> float | None:
     return metrics[key].value if key in metrics else None
 
 
-def by_model(evaluation: Evaluation, facts: list[tuple[Model, str]]) -> str:
-    """One fact about each model, as "0.7 for “a” and 0.8 for “b”"; about the only model, the bare fact."""
+def by_model(evaluation: Evaluation, phrases: list[tuple[Model, str]]) -> str:
+    """A phrase for each model, as "0.7 for “a” and 0.8 for “b”"; for a lone model, the bare phrase."""
     if len(evaluation.models) == 1:
-        return facts[0][1]
-    return series([f"{fact} for {named(model.name, 30)}" for model, fact in facts])
+        return phrases[0][1]
+    return series([f"{phrase} for {named(model.name, 30)}" for model, phrase in phrases])
 
 
 def with_interval(metrics: Metrics, key: str) -> str:
