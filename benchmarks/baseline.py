@@ -1,4 +1,4 @@
-"""A predictions CSV in; the report that one would write by hand with scikit-learn and matplotlib out.
+"""Write the report that one would make by hand with scikit-learn and matplotlib.
 
 Usage: baseline.py IN.csv OUT_DIR [--pdf]. It has five figures, and no intervals, findings or record.
 """

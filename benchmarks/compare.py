@@ -1,4 +1,4 @@
-"""A choice of rows and a folder of other tools' scripts in; their times and memory against ours out."""
+"""Compare reportgen's time and memory with those of other tools."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Prints the time and peak memory of a full HTML report through an engine, as the rows grow."""
+"""Print the time and peak memory of a full HTML report through an engine, as the rows grow."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""A number of rows and of classes in; a synthetic table of a fair model's predictions out."""
+"""Make a synthetic table of predictions with a given number of rows and classes."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A command in; the wall time and peak memory of its whole process tree out."""
+"""Measure the wall time and peak memory of a command and all its child processes."""
 
 import os
 import subprocess

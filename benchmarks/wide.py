@@ -1,4 +1,4 @@
-"""Every feature in turn in; its time against the plain case, through the API or the command line, out."""
+"""Time each feature against the plain case, through the API or the command line."""
 
 import argparse
 import statistics

@@ -1,4 +1,4 @@
-"""`python -m reportgen` in; the same command line as `reportgen` out."""
+"""Run the command line as `python -m reportgen`."""
 
 from reportgen.cli import main
 

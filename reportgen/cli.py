@@ -1,4 +1,4 @@
-"""Command-line arguments in; a report on disk, a summary on the terminal and an exit status out."""
+"""Parse the command line, run the command and set the exit status."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""reportgen.toml and the flags in; the options of one build out, with the flags winning."""
+"""Merge reportgen.toml with the command-line flags, which take precedence."""
 
 import glob
 import tomllib

@@ -1,4 +1,4 @@
-"""Numbers in, text for people out. Every page and sentence rounds here."""
+"""Round numbers and format them for people. Every page and sentence rounds here."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""A source and its options in, the `Evaluation` out: load, count, assess."""
+"""Run the stages that turn a source of predictions into an `Evaluation`."""
 
 import importlib
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The Python interface: data or a stored report in; a `Report` to read, show and save out.
+"""Evaluate predictions or open a stored report from Python, as a `Report` to read, show and save.
 
 The numerical and drawing libraries are imported on first use, so that `import reportgen` stays quick.
 """

@@ -1,4 +1,4 @@
-"""Flags, keywords or configuration values in; checked, typed `Settings` out."""
+"""Check flags, keywords and configuration values, and hold them as typed `Settings`."""
 
 import csv
 import io

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A Python with WeasyPrint in; Pango, the system library that WeasyPrint sets text with, installed out.
+# Install Pango, the system library that WeasyPrint sets text with, if the given Python cannot load it.
 set -eu
 
 # The variables come by another name because macOS withholds DYLD_* from shell scripts.

@@ -1,4 +1,4 @@
-"""The catalogue of measures and the stored report's types in; docs/measures.md and the JSON Schema out."""
+"""Generate docs/measures.md from the catalogue, and the JSON Schema from the stored report's types."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""pyproject.toml and the names of extras in; each dependency pinned at its lower bound out."""
+"""Print the dependencies in pyproject.toml, and those of any named extras, pinned at their lower bounds."""
 
 import sys
 import tomllib

@@ -1,1 +1,1 @@
-"""An evaluation in; charts out, first as numbers and then drawn."""
+"""Describe an evaluation's charts as numbers, and draw them."""

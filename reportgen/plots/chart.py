@@ -1,4 +1,4 @@
-"""What a figure shows, as plain numbers and words. Figure functions make these; `draw` takes them."""
+"""Describe what a figure shows in plain numbers and words, ready for `draw`."""
 
 import math
 from collections.abc import Iterable, Sequence

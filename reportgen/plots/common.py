@@ -1,4 +1,4 @@
-"""An evaluation in; the small phrases that several figures and captions need out."""
+"""Look up the values, labels and pens that several figures and captions share."""
 
 from bisect import bisect_left
 

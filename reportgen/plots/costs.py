@@ -1,4 +1,4 @@
-"""An evaluation in; charts of what the decisions cost and gain out, with the models overlaid."""
+"""Chart what the decisions cost and gain, with the models overlaid."""
 
 from reportgen.evaluation import Curve, Evaluation, Model
 from reportgen.formatting import amount, number, score

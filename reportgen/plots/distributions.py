@@ -1,4 +1,4 @@
-"""An evaluation in; histograms of the scores by true class out."""
+"""Chart the scores of each true class as histograms."""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,4 +1,4 @@
-"""A chart in; an SVG of its shapes, and the places of its labels, out.
+"""Draw a chart's shapes as SVG, and work out where its labels go.
 
 This goes straight to matplotlib's SVG renderer: a figure with axes takes some fifty times as long.
 The SVG holds no text. The page sets the labels over it, because WeasyPrint lays out SVG text a

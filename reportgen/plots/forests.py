@@ -1,4 +1,4 @@
-"""An evaluation in; charts with one named row for each class or slice out."""
+"""Chart class balance and measures by slice, with a named row for each class or slice."""
 
 from collections.abc import Sequence
 from dataclasses import replace

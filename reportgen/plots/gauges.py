@@ -1,4 +1,4 @@
-"""A headline measure in; a strip that sets each model's interval against having no skill out."""
+"""Chart each model's interval for a headline measure against the no-skill value."""
 
 from collections.abc import Sequence
 from dataclasses import replace

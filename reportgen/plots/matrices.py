@@ -1,4 +1,4 @@
-"""An evaluation in; confusion matrices and heat maps out, as grids that the page sets as shaded tables."""
+"""Build confusion matrices and heat maps, which the page shows as shaded tables."""
 
 from dataclasses import dataclass
 

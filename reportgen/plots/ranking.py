@@ -1,4 +1,4 @@
-"""An evaluation in; ROC, precision–recall, gain and lift charts out."""
+"""Chart the ROC, precision–recall, gain and lift curves."""
 
 from collections.abc import Callable, Iterable
 from typing import Literal

@@ -1,4 +1,4 @@
-"""An evaluation in; reliability diagrams out."""
+"""Chart observed rates against predicted probabilities, as reliability diagrams."""
 
 from reportgen.evaluation import Evaluation, Model, Reliability, ScoreBand
 from reportgen.formatting import counted, named, number, percent

@@ -1,4 +1,4 @@
-"""A role in a figure in; its colour and stroke out.
+"""Define the colours, dashes and dot shapes of the figures.
 
 The colours are Okabe and Ito's, which colour-blind readers can tell apart. Two of like
 lightness never share a dash, and dots differ in shape, so that they survive a grey printer.

@@ -1,4 +1,4 @@
-"""An evaluation in; charts of what the threshold, the prevalence and an equivocal zone change out."""
+"""Chart how the measures change with the threshold, the prevalence and an equivocal zone."""
 
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import number, percent, score

@@ -1,1 +1,1 @@
-"""An evaluation in; HTML, PDF, Markdown and terminal text out."""
+"""Render an evaluation as HTML, PDF, Markdown or terminal text."""

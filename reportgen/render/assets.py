@@ -1,4 +1,4 @@
-"""The name of a font, style sheet or picture in; its bytes out, from the user's template folder or ours."""
+"""Read fonts, style sheets and pictures from the user's template folder or the bundled one."""
 
 import base64
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""An evaluation in; what the reader must be told when an engine counted the scores in bins out."""
+"""Tell the reader what is approximate when an engine counted the scores in bins."""
 
 from decimal import ROUND_UP, Context
 

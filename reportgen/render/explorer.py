@@ -1,4 +1,4 @@
-"""An evaluation in; the threshold explorer's figures and its table of finished text out.
+"""Prepare the threshold explorer's figures, and its text for each stop of the slider.
 
 The script only looks up a stop and shows it, so the browser can never disagree with report.json.
 """

@@ -1,4 +1,4 @@
-"""A chart or a matrix in; what the page needs to set it out: a picture, placed labels, shades."""
+"""Prepare charts and matrices for the page, with their pictures, labels and shades."""
 
 import base64
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""An evaluation in; the small pictures beside the headline measures, and their key, out."""
+"""Prepare the small pictures beside the headline measures, and their legend."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A page's content in; one self-contained HTML file out, or the HTML from which the PDF is set."""
+"""Render the report as one self-contained HTML file, or as the HTML from which the PDF is made."""
 
 import math
 from pathlib import Path

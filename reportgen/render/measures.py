@@ -1,4 +1,4 @@
-"""Estimates in; table cells and tables of measures out, rounded as the catalogue says."""
+"""Format estimates as table cells and tables, rounded as the catalogue says."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

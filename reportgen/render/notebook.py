@@ -1,4 +1,4 @@
-"""An evaluation in; HTML that shows the whole report in a notebook's cell out."""
+"""Show the whole report in a notebook's cell."""
 
 from reportgen.evaluation import Evaluation
 from reportgen.render.html import screen_html

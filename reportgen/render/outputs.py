@@ -1,4 +1,4 @@
-"""An evaluation and the formats wanted in; the bytes of each report file out.
+"""Render the report's files in the formats that were asked for.
 
 The heavy libraries are imported only by the formats that need them.
 """

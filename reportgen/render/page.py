@@ -1,4 +1,4 @@
-"""An evaluation in; its sections out, with the figures drawn and the parts arranged in rows."""
+"""Build the report's sections, draw their figures and arrange their parts in rows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

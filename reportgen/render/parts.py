@@ -1,4 +1,4 @@
-"""What the templates are given: sections made of paragraphs, figures and tables, all as finished text."""
+"""Define the sections, paragraphs and tables that the templates receive as finished text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

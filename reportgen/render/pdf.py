@@ -1,4 +1,4 @@
-"""A page's content and report.json in; a tagged PDF/A-3 file that holds both out."""
+"""Render the report as a tagged PDF/A-3 file with report.json attached."""
 
 import io
 import threading

@@ -1,4 +1,4 @@
-"""A template's name and its variables in; text out, with every variable escaped for that kind of file."""
+"""Fill a template, escaping every variable for that kind of file."""
 
 from functools import cache
 from pathlib import Path

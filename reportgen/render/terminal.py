@@ -1,4 +1,4 @@
-"""An evaluation in; a few lines of plain text for the terminal out."""
+"""Summarise an evaluation in a few lines of plain text for the terminal."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Untrusted text in; text that is safe to show, and that fits, out."""
+"""Make untrusted text safe to show, and cut it to fit."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Small evaluations, and readers that turn a finished report back into text."""
+"""Provide small evaluations, and readers that turn a finished report back into text."""
 
 import io
 from dataclasses import dataclass, field

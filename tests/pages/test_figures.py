@@ -1,4 +1,4 @@
-"""What the figures show, as numbers."""
+"""Check what the figures show, as numbers."""
 
 import itertools
 import re

@@ -1,4 +1,4 @@
-"""Where things land on the PDF's pages."""
+"""Check where things land on the PDF's pages."""
 
 import html
 import re

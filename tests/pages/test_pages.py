@@ -1,4 +1,4 @@
-"""The text of the finished HTML, PDF, Markdown and terminal summary."""
+"""Check the text of the finished HTML, PDF, Markdown and terminal summary."""
 
 import os
 import re

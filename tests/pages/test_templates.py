@@ -1,4 +1,4 @@
-"""A user's template folder: what it can change, and what it cannot reach."""
+"""Check what a user's template folder can change, and what it cannot reach."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer

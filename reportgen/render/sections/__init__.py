@@ -1,1 +1,1 @@
-"""An evaluation in; the content of each section of the report out, a module a section."""
+"""Build the content of the report, with one module for each section."""

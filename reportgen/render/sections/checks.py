@@ -1,4 +1,4 @@
-"""An evaluation in; the section that lists every requirement and every rule, whatever its outcome, out."""
+"""Build the Checks section, which lists every requirement and rule with its outcome."""
 
 from reportgen.evaluation import Evaluation
 from reportgen.render.parts import Column, Entry, Part, Section, Table, entries

@@ -1,4 +1,4 @@
-"""An evaluation of several models in; the section on their paired differences out."""
+"""Build the Comparison section, on the paired differences between models."""
 
 from reportgen.evaluation import Comparison, Evaluation
 from reportgen.formatting import named, p_value

@@ -1,4 +1,4 @@
-"""An evaluation in; the section on the rows, the classes and the scores out."""
+"""Build the Data section, on the rows, the classes and the scores."""
 
 from reportgen.evaluation import Evaluation
 from reportgen.formatting import amount, counted, named, percent

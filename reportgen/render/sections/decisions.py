@@ -1,4 +1,4 @@
-"""An evaluation in; the section on the predicted classes out: confusion matrices and their measures."""
+"""Build the Decisions section, with the confusion matrices and their measures."""
 
 from collections.abc import Sequence
 

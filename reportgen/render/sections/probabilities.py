@@ -1,4 +1,4 @@
-"""An evaluation in; the section on whether the probabilities can be believed out."""
+"""Build the Probabilities section, on how well the probabilities are calibrated."""
 
 from reportgen.evaluation import Evaluation, Model, Reliability
 from reportgen.formatting import amount, named, number, percent, score

@@ -1,4 +1,4 @@
-"""An evaluation in; the section on how the scores order the rows out."""
+"""Build the Ranking section, on how well the scores order the rows."""
 
 from reportgen.evaluation import Evaluation, Model, Ranking
 from reportgen.formatting import named, number, percent, score

@@ -1,4 +1,4 @@
-"""An evaluation in; the glossary, the methods of its intervals and its provenance out."""
+"""List the report's glossary, the methods of its intervals and its provenance."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""An evaluation in; the section on subgroups out: a table and forest plots for each column."""
+"""Build the Slices section, with a table and forest plots for each column."""
 
 from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import counted, named, number

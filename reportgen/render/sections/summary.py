@@ -1,4 +1,4 @@
-"""An evaluation in; what stands on page one out, cut to the room there is."""
+"""Build the summary, and cut it to fit on page one."""
 
 import math
 from dataclasses import dataclass, replace

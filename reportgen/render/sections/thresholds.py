@@ -1,4 +1,4 @@
-"""An evaluation in; the section on thresholds, costs, prevalence and the equivocal zone out."""
+"""Build the section on thresholds, costs, prevalence and the equivocal zone."""
 
 from reportgen.evaluation import Evaluation, Model
 from reportgen.formatting import amount, named, number, score, series
