@@ -138,7 +138,7 @@ def _strokes(points: Floats) -> Path:
 
 
 def _thinned(points: Floats) -> Floats:
-    """Without the points that lie within half a point of the one before, or inside a level or vertical_line run."""
+    """Without the points that lie within half a point of the one before, or inside a level or upright run."""
     if len(points) < 3:
         return points
     cells = np.round(points * 2)
