@@ -1,1 +1,1 @@
-"""An evaluation in; a record of its origin, and files that can be checked years later, out."""
+"""Record where a report came from, store it, and check it years later."""

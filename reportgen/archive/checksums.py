@@ -1,4 +1,4 @@
-"""Files' bytes in; the checksums that later show a change out: a list for a folder, a seal for a lone PDF."""
+"""Compute the checksums that later show a change: a list for a folder, and a seal for a lone PDF."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""A folder and new files in; the folder showing all of its old files or all of the new ones out.
+"""Replace a folder's files so that a reader sees all of the old ones or all of the new ones.
 
 A rename replaces one file at once, but a report is several, in a folder that may hold other things
 and may be someone's working directory. So for the moment of the swap each file becomes a link:
@@ -6,36 +6,34 @@ and may be someone's working directory. So for the moment of the swap each file 
     report.pdf -> .reportgen-swap/current/report.pdf        current -> old, then current -> new
 
 Turning `current` is the one step that changes what a reader sees. A process killed at any point leaves
-one whole report, and the next `settle` turns any links that are left back into plain files.
+one whole report, and the next `finish_or_undo` turns any links that are left into plain files again.
 """
 
 import os
 import shutil
 import sys
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 WORK = ".reportgen-swap"
+LOCK = ".reportgen-lock"
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """One process at a time. The system drops the lock of a process that dies."""
-    if sys.platform == "win32":
-        from filelock import FileLock
+    from filelock import FileLock  # which reading or verifying a report need not wait for
 
-        with FileLock(folder / ".reportgen.lock"):
-            yield
-    else:
-        import fcntl
-
-        descriptor = os.open(folder, os.O_RDONLY)
+    with FileLock(folder / LOCK):
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
         finally:
-            os.close(descriptor)
+            # On Unix, filelock leaves its file behind. It is safe to remove only while we hold it: a
+            # waiter that then locks the removed file sees that it is gone, and starts again.
+            # On Windows this fails, and filelock removes the file itself.
+            with suppress(OSError):
+                (folder / LOCK).unlink()
 
 
 def swap(folder: Path, old: Collection[str], new: Mapping[str, bytes]) -> None:
@@ -51,10 +49,10 @@ def swap(folder: Path, old: Collection[str], new: Mapping[str, bytes]) -> None:
         else:
             _swap_by_moves(folder, old)
     finally:
-        settle(folder)
+        finish_or_undo(folder)
 
 
-def settle(folder: Path) -> None:
+def finish_or_undo(folder: Path) -> None:
     """Finish a swap that got past its turning point, and undo one that did not."""
     work = folder / WORK
     if work.is_symlink() or not work.is_dir():

@@ -1,4 +1,4 @@
-"""A report's files in; a folder that holds them and their checksums out, with nothing else in it touched."""
+"""Write a report's files and their checksums to a folder, and touch nothing else in it."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reportgen.archive.checksums import CHECKSUMS, JSON, checksum_list, listed_checksums, sha256
 from reportgen.archive.stored import fingerprint_of
-from reportgen.archive.swapping import locked, settle, swap
+from reportgen.archive.swapping import finish_or_undo, locked, swap
 from reportgen.errors import ReportgenError
 from reportgen.evaluation import Provenance
 
@@ -35,7 +35,7 @@ def write_report(folder: Path, files: Mapping[str, bytes], *, force: bool = Fals
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            settle(folder)
+            finish_or_undo(folder)
             _replace_report(folder, files, force)
     except OSError as error:
         for path in created:

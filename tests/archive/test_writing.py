@@ -41,7 +41,7 @@ RACER = """
 import json, sys
 from pathlib import Path
 from reportgen.archive.checksums import checksum_list
-from reportgen.archive.swapping import locked
+from reportgen.archive.swapping import LOCK, locked
 from reportgen.archive.writing import write_report
 
 folder, files = Path(sys.argv[1]), {name: text.encode() for name, text in json.loads(sys.argv[2]).items()}
@@ -49,7 +49,7 @@ sys.stdin.read()
 for _ in range(25):
     write_report(folder, files, force=True)
     with locked(folder):
-        found = {path.name: path.read_bytes() for path in folder.iterdir()}
+        found = {path.name: path.read_bytes() for path in folder.iterdir() if path.name != LOCK}
         assert found.pop("report.sha256") == checksum_list(found)
 """
 
@@ -161,12 +161,14 @@ def test_a_kill_at_any_step_leaves_one_report(tmp_path, links):
         assert writer.returncode == -signal.SIGKILL
         left = seen(folder)
         assert left.pop("data.csv") == b"y,p"
+        assert left.pop(swapping.LOCK, b"") == b""
         if links == "links":
             assert left in (whole(old), whole(new)), step
         else:
             assert left.items() <= whole(old).items() or left.items() <= whole(new).items(), step
 
-        swapping.settle(folder)
+        with swapping.locked(folder):
+            swapping.finish_or_undo(folder)
         assert not any(path.is_symlink() or path.is_dir() for path in folder.iterdir())
         (folder / "data.csv").unlink()
         outcomes.add([whole(old), whole(new)].index(seen(folder)))
@@ -175,8 +177,12 @@ def test_a_kill_at_any_step_leaves_one_report(tmp_path, links):
 
 def test_a_build_after_a_kill_clears_what_was_left(tmp_path):
     write_report(tmp_path, report("a", "html"))
-    subprocess.run([sys.executable, "-c", WRITER, tmp_path, as_argument(report("b", "md")), "15", "links"])
-    assert any(path.is_symlink() for path in tmp_path.iterdir())
+    for step in range(12, 40):
+        command = [sys.executable, "-c", WRITER, tmp_path, as_argument(report("b", "md")), str(step), "links"]
+        subprocess.run(command)
+        if any(path.is_symlink() for path in tmp_path.iterdir()):
+            break
+    assert (tmp_path / swapping.LOCK).exists() and any(path.is_symlink() for path in tmp_path.iterdir())
     write_report(tmp_path, report("c", "pdf"), force=True)
     assert {path.name for path in tmp_path.iterdir()} == set(seen(tmp_path))
     assert seen(tmp_path) == whole(report("c", "pdf"))
