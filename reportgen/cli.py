@@ -155,9 +155,16 @@ def verify(report: str, more_data: tuple[str, ...], data: tuple[str, ...]) -> No
     with _progress("Verifying"):
         result = api.verify(report, data=data + more_data)
     lines = [f"ok       {text}" for text in result.confirmed]
+    lines += [f"SKIPPED  Not compared. {text}" for text in result.not_compared]
+    lines += [f"NOTE     {text}" for text in result.notes]
     lines += [f"DIFFERS  {text}" for text in result.differences]
-    scope = "" if data else " The numbers were not recomputed: give --data for that."
-    _say("\n".join([*lines, "", f"Verified.{scope}" if result.passed else "Verification failed."]))
+    if not result.passed:
+        closing = "Verification failed."
+    elif not data:
+        closing = "Verified. The numbers were not recomputed: give --data for that."
+    else:
+        closing = "Verified, except for what was not compared." if result.not_compared else "Verified."
+    _say("\n".join([*lines, "", closing]))
     sys.exit(DONE if result.passed else FAILED)
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from reportgen.settings import ScoreType, Settings
 
-FORMAT = 1
+FORMAT = 2
 
 Amount = int | float
 Status = Literal["raised", "passed", "not_applicable"]
@@ -316,8 +316,8 @@ class Finding(Record, frozen=True):
 class Answer(Record, frozen=True, kw_only=True):
     """One of the questions that a review starts from, answered in a word and a sentence."""
 
-    key: Question = "skill"
-    model: str = ""
+    key: Question
+    model: str
     question: str
     verdict: str
     tone: Tone
@@ -413,7 +413,7 @@ class Evaluation(Record, frozen=True):
     findings: list[Finding]
     """Raised ones first, weightiest first."""
     provenance: Provenance
-    candidate: str = ""
+    candidate: str
     """The name of the model that page one is about."""
     primary: str | None = None
     """The key of the measure that decides between models."""

@@ -2,11 +2,14 @@
 
 import importlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from reportgen.archive.provenance import record
+from reportgen.archive.migration import prevalence_reweights, settings_as_meant
+from reportgen.archive.provenance import left_to_default, record, software_versions
+from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input
 from reportgen.load import content_hash, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
@@ -48,9 +51,19 @@ def recompute(
     stored: Evaluation, files: Sequence[str], *, labels: str | None = None, costs: str | None = None
 ) -> Evaluation:
     """Evaluate these files with a stored report's settings, and hash them as its inputs were hashed."""
-    settings = replace(stored.provenance.settings, labels=labels, costs=costs)
-    in_memory = [each for each in stored.provenance.inputs if each.hashed == "content"]
-    return _evaluate(list(files), settings, {}, lambda stage: None, as_content=next(iter(in_memory), None))
+    settings = replace(settings_as_meant(stored), labels=labels, costs=costs)
+    in_memory = next((each for each in stored.provenance.inputs if each.hashed == "content"), None)
+    reweight = prevalence_reweights(stored)
+
+    def evaluated(settings: Settings) -> Evaluation:
+        return _evaluate(list(files), settings, {}, lambda _: None, as_content=in_memory, reweight=reweight)
+
+    # Where `reading` says why a class was taken as positive, infer it again: that checks the reason too.
+    if settings.positive and f"The positive class is {quoted(stored.positive)}." not in stored.reading:
+        with suppress(InputError):
+            if (fresh := evaluated(replace(settings, positive=None))).positive == stored.positive:
+                return fresh
+    return evaluated(settings)
 
 
 def _evaluate(
@@ -60,9 +73,13 @@ def _evaluate(
     on_stage: Stage,
     *,
     as_content: Input | None = None,
+    reweight: bool = True,
 ) -> Evaluation:
+    """`reweight` is whether --prevalence reweights the classes."""
     required = [gates.parse(text) for text in settings.require]
-    if engine := engine_for(source, settings):
+    engine = engine_for(source, settings)
+    versions = in_background(lambda: software_versions(engine))
+    if engine:
         on_stage(f"Counting in {engine}")
         with open_in_engine(engine, source, settings, arrays) as table:
             from reportgen.count.engine.counting import Counter
@@ -75,7 +92,10 @@ def _evaluate(
     on_stage("Measuring")
     from reportgen.review.assemble import assess
 
-    return assess(counts, required, record(inputs, counts.problem.settings))
+    provenance = record(
+        inputs, counts.problem.settings, defaulted=left_to_default(settings), versions=versions.result()
+    )
+    return assess(counts, required, provenance)
 
 
 def _count_in_memory(
@@ -86,7 +106,8 @@ def _count_in_memory(
     inputs = loaded.inputs
     if as_content is not None:
         others = [each for each in inputs if each.role != "predictions"]
-        inputs = [replace(as_content, sha256=content_hash(loaded.predictions)), *others]
+        sha256 = content_hash(loaded.predictions)
+        inputs = [replace(as_content, name=inputs[0].name, size=None, sha256=sha256), *others]
     on_stage("Counting")
     from reportgen.count.rows import count
 

@@ -1,20 +1,18 @@
-"""A well-typed `Evaluation` read from a file in; the ways in which it contradicts itself out."""
+"""Find the ways in which a stored report contradicts itself."""
 
 import re
 from collections.abc import Iterable, Iterator, Sized
 from datetime import datetime
 
-from reportgen.archive.provenance import FINGERPRINT_DIGITS, TIME_FORMAT
+from reportgen.archive.provenance import FINGERPRINT_DIGITS, MEAN_MORE_IF_STATED, TIME_FORMAT
 from reportgen.errors import listing, quoted
-from reportgen.evaluation import Curve, Evaluation, Histogram, Model, Record, ThresholdTable
+from reportgen.evaluation import Comparison, Curve, Evaluation, Histogram, Model, Record, ThresholdTable
+
+EVEN_ODDS: dict[str | None, float] = {"probability": 0.5, "confidence": 0.5, "logit": 0.0}
 
 
 def contradictions(evaluation: Evaluation) -> Iterator[str]:
-    from reportgen.metrics.catalogue import CATALOGUE  # which needs numpy, unlike `import reportgen`
-
     classes, record = evaluation.classes, evaluation.provenance
-    if evaluation.format < 1:
-        yield f"there is no report format {evaluation.format}"
     if not evaluation.models:
         yield "it has no model"
     if len(set(classes)) != len(classes) or len(classes) < 2:
@@ -28,12 +26,31 @@ def contradictions(evaluation: Evaluation) -> Iterator[str]:
     if not re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_DIGITS}}}", record.fingerprint):
         yield f"{quoted(record.fingerprint)} is not a fingerprint"
 
-    compared = [name for pair in evaluation.comparisons for name in (pair.model, pair.baseline)]
-    yield from _unknown("model", compared, [model.name for model in evaluation.models])
+    yield from _unknown("default", record.defaulted, MEAN_MORE_IF_STATED)
+    threshold = record.settings.threshold
+    if "threshold" in record.defaulted and not (
+        threshold is None or is_even_odds(threshold, evaluation.models)
+    ):
+        yield f"a threshold of {threshold} is not the default"
+
+    names = [model.name for model in evaluation.models]
+    if len(set(names)) < len(names):
+        yield "two models have the same name"
+    yield from _unknown("model", _models_named(evaluation), names)
     yield from _unknown("class", evaluation.class_counts, classes)
-    yield from _unknown("measure", _measures_named(evaluation), CATALOGUE)
+    yield from unknown_measures(evaluation)
     for model in evaluation.models:
         yield from _model_contradictions(model, classes)
+
+
+def unknown_measures(evaluation: Evaluation) -> Iterator[str]:
+    from reportgen.metrics.catalogue import CATALOGUE  # which needs numpy, unlike `import reportgen`
+
+    yield from _unknown("measure", _measures_named(evaluation), CATALOGUE)
+
+
+def is_even_odds(threshold: float, models: Iterable[Model]) -> bool:
+    return all(threshold == EVEN_ODDS.get(model.score_type) for model in models)
 
 
 def _is_time(text: str) -> bool:
@@ -48,19 +65,49 @@ def _unknown(kind: str, used: Iterable[str], known: Iterable[str]) -> Iterator[s
         yield f"it refers to an unknown {kind}, {listing(strangers, most=3)}"
 
 
-def _measures_named(evaluation: Evaluation) -> Iterator[str]:
-    yield from (headline.metric for headline in evaluation.headlines)
-    yield from (comparison.metric for comparison in evaluation.comparisons)
+def _comparisons(evaluation: Evaluation) -> Iterator[Comparison]:
+    yield from evaluation.comparisons
     for model in evaluation.models:
-        for table in (model.metrics, *model.per_class.values(), *(each.metrics for each in model.slices)):
+        yield from (pair for each in model.slices for pair in each.against_baseline)
+
+
+def _models_named(evaluation: Evaluation) -> Iterator[str]:
+    yield evaluation.candidate
+    yield from (name for pair in _comparisons(evaluation) for name in (pair.model, pair.baseline))
+    yield from (answer.model for answer in evaluation.answers)
+    yield from (requirement.model for requirement in evaluation.requirements)
+    yield from (name for finding in evaluation.findings for name in finding.models)
+    # The baseline of this one is a fixed decision.
+    yield from (model.against_guessing.model for model in evaluation.models if model.against_guessing)
+
+
+def _measures_named(evaluation: Evaluation) -> Iterator[str]:
+    yield from [evaluation.primary] if evaluation.primary is not None else []
+    yield from (headline.metric for headline in evaluation.headlines)
+    yield from (comparison.metric for comparison in _comparisons(evaluation))
+    for model in evaluation.models:
+        yield from [model.against_guessing.metric] if model.against_guessing else []
+        for table in (model.metrics, model.top_label_metrics, *model.per_class.values()):
             yield from table
+        for each in model.slices:
+            yield from (
+                *each.metrics,
+                *each.ratios,
+                *each.worse_on,
+                *each.miscalibrated_on,
+                *each.disparate_on,
+            )
+        for best in model.best_thresholds:
+            yield from (*best.measures, *best.cross_fitted)
+        yield from model.threshold_table.measures if model.threshold_table else ()
 
 
 def _model_contradictions(model: Model, classes: list[str]) -> Iterator[str]:
     in_cells = [label for cell in model.confusion for label in (cell.predicted, cell.truth)]
-    yield from _unknown(
-        "class", [*in_cells, *model.per_class, *model.featured_classes, *model.class_views], classes
-    )
+    by_class = [*model.per_class, *model.featured_classes, *model.class_views, *model.unanswered]
+    yield from _unknown("class", [*in_cells, *by_class], classes)
+    if any(amount < 0 for amount in model.unanswered.values()):
+        yield "a count of unanswered rows is negative"
     if any(cell.count < 0 for cell in model.confusion):
         yield "a count in the confusion matrix is negative"
     figures = [model.view, model.threshold_table, model.top_label, model.equivocal_curve, model.cost_curve]

@@ -1,37 +1,51 @@
-"""Hashed inputs and resolved settings in; the record of who made a report from what, and when, out."""
+"""Record when a report was made, from what data, and with what settings and software."""
 
 import functools
 import hashlib
 import os
+import re
 import shlex
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Input, Provenance
-from reportgen.settings import Settings, flag, join_list
+from reportgen.settings import Engine, Settings, flag, join_list
 from reportgen.version import __version__
 
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 LAST_SECOND_OF_YEAR_9999 = 253_402_300_799
 FINGERPRINT_DIGITS = 12
+MEAN_MORE_IF_STATED = ("threshold",)
 LIBRARIES = ("numpy", "scipy", "pyarrow", "msgspec", "matplotlib", "jinja2", "weasyprint")
 ENGINE_LIBRARIES = {None: (), "duckdb": ("duckdb", "narwhals"), "spark": ("pyspark", "narwhals")}
 
 
-def record(inputs: list[Input], settings: Settings) -> Provenance:
+def record(
+    inputs: list[Input],
+    settings: Settings,
+    *,
+    defaulted: Sequence[str] = (),
+    versions: Mapping[str, str] | None = None,
+) -> Provenance:
+    """`settings` are as resolved, and `defaulted` names those of them that the command must leave out."""
     return Provenance(
         created=_now(),
         fingerprint=fingerprint(inputs, settings),
         inputs=inputs,
         settings=settings,
-        command=repeat_command(inputs, settings),
-        versions=dict(_versions(LIBRARIES + ENGINE_LIBRARIES[settings.engine])),
+        command=repeat_command(inputs, settings, defaulted),
+        versions=dict(versions or software_versions(settings.engine)),
+        defaulted=list(defaulted),
     )
+
+
+def left_to_default(given: Settings) -> list[str]:
+    """Of the settings that mean more when stated, those that were not."""
+    return [name for name in MEAN_MORE_IF_STATED if getattr(given, name) is None]
 
 
 def fingerprint(inputs: list[Input], settings: Settings) -> str:
@@ -42,11 +56,12 @@ def fingerprint(inputs: list[Input], settings: Settings) -> str:
     return hashlib.sha256(canonical).hexdigest()[:FINGERPRINT_DIGITS]
 
 
-def repeat_command(inputs: list[Input], settings: Settings) -> str | None:
+def repeat_command(inputs: list[Input], settings: Settings, defaulted: Sequence[str]) -> str | None:
     if any(each.size is None for each in inputs):
         return None
     files = [_file_argument(each.name) for each in inputs if each.role == "predictions"]
-    return shlex.join(["reportgen", "build", *files, *_flags(settings)])
+    stated = msgspec.structs.replace(settings, **dict.fromkeys(defaulted))
+    return shlex.join(["reportgen", "build", *files, *_flags(stated)])
 
 
 def _file_argument(name: str) -> str:
@@ -85,31 +100,24 @@ def _now() -> str:
 
 
 @functools.cache
-def _versions(libraries: tuple[str, ...]) -> dict[str, str]:
-    installed = _installed()
+def software_versions(engine: Engine | None) -> Mapping[str, str]:
+    from importlib import metadata  # which reading or verifying a report need not wait for
+
+    def installed(name: str) -> str:
+        try:
+            return metadata.version(name)
+        except metadata.PackageNotFoundError:
+            return "not installed"
+
     return {
         "reportgen": __version__,
         "python": sys.version.split()[0],
-        **{name: installed.get(name) or _version_from_metadata(name) for name in libraries},
+        **{name: installed(name) for name in LIBRARIES + ENGINE_LIBRARIES[engine]},
     }
 
 
-def _installed() -> dict[str, str]:
-    """Versions from the names of .dist-info folders: importlib.metadata would take longer than evaluating."""
-    versions: dict[str, str] = {}
-    for folder in sys.path:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.endswith(".dist-info"):
-                    name, _, version = entry.name.removesuffix(".dist-info").partition("-")
-                    versions.setdefault(name.lower(), version)
-    return versions
+def is_later_release(versions: Mapping[str, str]) -> bool:
+    def numbers(version: str) -> list[int]:
+        return [int(part) for part in re.findall(r"[0-9]{1,9}", version)]
 
-
-def _version_from_metadata(name: str) -> str:
-    from importlib import metadata
-
-    try:
-        return metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return "not installed"
+    return numbers(versions.get("reportgen", "")) > numbers(__version__)

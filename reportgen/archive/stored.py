@@ -1,16 +1,20 @@
-"""An `Evaluation` to the bytes of report.json, and untrusted bytes back to a checked `Evaluation`."""
+"""Write an `Evaluation` as report.json, and read one back without trusting the file."""
 
 import io
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from reportgen.archive.checksums import JSON, PDF
-from reportgen.archive.consistency import contradictions
-from reportgen.errors import ReportgenError
+from reportgen.archive.consistency import contradictions, unknown_measures
+from reportgen.archive.migration import from_format_1
+from reportgen.archive.provenance import is_later_release
+from reportgen.errors import ReportgenError, quoted
 from reportgen.evaluation import FORMAT, Evaluation
+from reportgen.version import __version__
 
 
 class DamagedReportError(ReportgenError):
@@ -19,8 +23,24 @@ class DamagedReportError(ReportgenError):
         super().__init__(f"{self.finding} Use an untouched copy, or build the report again.")
 
 
+class NewerReportError(ReportgenError):
+    def __init__(self, name: object, versions: Mapping[str, str], novelty: object) -> None:
+        super().__init__(
+            f"{name} was made by reportgen {quoted(versions['reportgen'])}, and holds what this one, "
+            f"{__version__}, does not know ({novelty}). Upgrade to a newer reportgen."
+        )
+
+
+class _Software(msgspec.Struct):
+    versions: dict[str, str] = {}
+
+
 class _Versioned(msgspec.Struct):
     format: int
+
+
+class _Made(msgspec.Struct):
+    provenance: _Software
 
 
 class _Fingerprinted(msgspec.Struct):
@@ -43,11 +63,27 @@ def decode(content: bytes, name: object = JSON) -> Evaluation:
                 f"{name} is in report format {version}, and this reportgen reads up to format {FORMAT}. "
                 "Upgrade to a newer reportgen."
             )
-        evaluation = msgspec.json.decode(content, type=Evaluation)
+        if version < 1:
+            raise DamagedReportError(name, f"there is no report format {version}")
+        evaluation = from_format_1(content) if version == 1 else _current(content, name)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise DamagedReportError(name, error) from error
     if fault := next(contradictions(evaluation), None):
         raise DamagedReportError(name, fault)
+    return evaluation
+
+
+def _current(content: bytes, name: object) -> Evaluation:
+    """A later release may add fields and measures without a new format."""
+    versions = msgspec.json.decode(content, type=_Made).provenance.versions
+    if not is_later_release(versions):
+        return msgspec.json.decode(content, type=Evaluation)
+    try:
+        evaluation = msgspec.json.decode(content, type=Evaluation)
+    except msgspec.ValidationError as error:
+        raise NewerReportError(name, versions, error) from error
+    if novelty := next(unknown_measures(evaluation), None):
+        raise NewerReportError(name, versions, novelty)
     return evaluation
 
 

@@ -1,14 +1,12 @@
-"""A report's folder or lone PDF, and perhaps its data, in; what holds and what differs out."""
+"""Check that a report is unchanged and, given its data, that it recomputes."""
 
 import glob
-import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Protocol
-
-import msgspec
+from typing import Protocol
 
 from reportgen.archive.checksums import (
     CHECKSUMS,
@@ -19,16 +17,22 @@ from reportgen.archive.checksums import (
     listed_checksums,
     seal_fault,
 )
-from reportgen.archive.provenance import fingerprint
-from reportgen.archive.stored import DamagedReportError, decode, find_report, is_pdf, stored_json
-from reportgen.errors import InputError, ReportgenError, quoted
-from reportgen.evaluation import Evaluation, Input
+from reportgen.archive.provenance import fingerprint, is_later_release, repeat_command
+from reportgen.archive.stored import (
+    DamagedReportError,
+    NewerReportError,
+    decode,
+    find_report,
+    is_pdf,
+    stored_json,
+)
+from reportgen.errors import InputError, ReportgenError, listing, quoted
+from reportgen.evaluation import FORMAT, Evaluation, Input
+from reportgen.formatting import counted, series
+from reportgen.version import __version__
 
-MOST_DIFFERENCES_SHOWN = 10
-# Another processor or numpy sums in another order, and an iterative fit magnifies the last bits.
-RELATIVE_TOLERANCE = 1e-7
-ABSOLUTE_TOLERANCE = 1e-10
-PROSE = frozenset({"text", "title", "reason", "method", "question", "verdict", "averages_text"})
+MOST_SHOWN = 10
+TONES = {"good": "favourable", "bad": "unfavourable", "neutral": "neutral"}
 
 
 class Recompute(Protocol):
@@ -43,6 +47,10 @@ class Verification:
 
     confirmed: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
+    not_compared: list[str] = field(default_factory=list)
+    """What the data could neither confirm nor refute."""
+    notes: list[str] = field(default_factory=list)
+    """What an auditor will want to know, although it is no fault of the report."""
 
     @property
     def passed(self) -> bool:
@@ -73,14 +81,37 @@ def check_files(path: Path, result: Verification) -> Evaluation | None:
     except DamagedReportError as error:
         result.differences.append(error.finding)
         return None
+    except ReportgenError:
+        if result.passed:
+            raise
+        return None  # a changed file that claims to be from a newer reportgen is still a changed file
     if stored is not None:
-        record = stored.provenance
-        result.expect(
-            fingerprint(record.inputs, record.settings) == record.fingerprint,
-            f"Fingerprint {record.fingerprint} matches the recorded inputs and settings ({record.created}).",
-            f"Fingerprint {record.fingerprint} is not that of the recorded inputs and settings.",
-        )
+        _check_record(stored, result)
     return stored
+
+
+def _check_record(stored: Evaluation, result: Verification) -> None:
+    record = stored.provenance
+    result.expect(
+        fingerprint(record.inputs, record.settings) == record.fingerprint,
+        f"Fingerprint {record.fingerprint} matches the recorded inputs and settings ({record.created}).",
+        f"Fingerprint {record.fingerprint} is not that of the recorded inputs and settings.",
+    )
+    # Format 1 spelt out a default threshold too.
+    command = repeat_command(record.inputs, record.settings, record.defaulted if stored.format > 1 else ())
+    if command is not None or record.command is not None:
+        result.expect(
+            command == record.command,
+            "The repeat command matches the recorded inputs and settings.",
+            f"The repeat command differs from what the recorded inputs and settings give: {command}",
+        )
+    for role, setting in (("labels", record.settings.labels), ("costs", record.settings.costs)):
+        names = [each.name for each in record.inputs if each.role == role]
+        if bool(names) != bool(setting):
+            result.differences.append(f"The recorded inputs and settings disagree on a {role} file.")
+        elif setting and not all(name == setting or fnmatchcase(name, setting) for name in names):
+            # No difference, since the setting may name a folder or standard input.
+            result.notes.append(f"--{role} is {quoted(setting)}, but the record lists {listing(names, 3)}.")
 
 
 def _check_seal(pdf: Path, result: Verification) -> None:
@@ -127,6 +158,8 @@ def check_data(stored: Evaluation, data: Sequence[str], recompute: Recompute, re
         return
     _compare_inputs(recorded, fresh.provenance.inputs, result)
     _compare_results(stored, fresh, result)
+    if result.passed and stored.format < FORMAT:
+        _note_todays_rules(stored, fresh, result)
 
 
 def _by_role(recorded: list[Input], data: Sequence[str]) -> dict[str, list[str]]:
@@ -159,7 +192,8 @@ def _matching(pattern: str) -> list[str]:
 def _compare_inputs(recorded: list[Input], given: list[Input], result: Verification) -> None:
     unmatched = list(given)
     for wanted in recorded:
-        twin = next((each for each in unmatched if each.sha256 == wanted.sha256), None)
+        twins = [each for each in unmatched if (each.role, each.sha256) == (wanted.role, wanted.sha256)]
+        twin = min(twins, key=lambda each: each.name != wanted.name, default=None)
         result.expect(
             twin is not None,
             f"The data matches the recorded input {quoted(wanted.name)}.",
@@ -167,54 +201,77 @@ def _compare_inputs(recorded: list[Input], given: list[Input], result: Verificat
         )
         if twin is not None:
             unmatched.remove(twin)
+            _compare_twins(wanted, twin, result)
     for each in unmatched:
         result.differences.append(
             f"{quoted(each.name)} (SHA-256 {each.sha256}) is not data that the report was made from."
         )
 
 
+def _compare_twins(wanted: Input, given: Input, result: Verification) -> None:
+    name = quoted(wanted.name)
+    if given.name != wanted.name:
+        result.notes.append(f"The input recorded as {name} was given as {quoted(given.name)}.")
+    if given.hashed == wanted.hashed == "counts":  # which stay the same when a file is saved in another form
+        if given.size != wanted.size:
+            result.notes.append(f"The data given for {name} counts the same, but has another size.")
+    elif (given.hashed, given.size) != (wanted.hashed, wanted.size):
+        result.differences.append(f"The record misstates the size of {name}, or what its hash covers.")
+
+
 def _compare_results(stored: Evaluation, fresh: Evaluation, result: Verification) -> None:
-    # `reading` tells what was inferred, and a recomputation is given all of it.
-    ignored = frozenset({"provenance", "reading", "format"})
-    if stored.provenance.versions.get("reportgen") != fresh.provenance.versions["reportgen"]:
-        ignored |= PROSE  # another release may word the same numbers otherwise
-    then, now = (
-        {key: value for key, value in msgspec.to_builtins(each).items() if key not in ignored}
-        for each in (stored, fresh)
-    )
-    differences = list(_differences(then, now, "", ignored & PROSE))
-    differences.sort(key=lambda text: ".value " not in text)  # measures before the points of curves
-    result.differences += differences[:MOST_DIFFERENCES_SHOWN]
-    if len(differences) > MOST_DIFFERENCES_SHOWN:
-        result.differences.append(f"{len(differences) - MOST_DIFFERENCES_SHOWN:,} more values differ.")
+    from reportgen.archive.comparing import Compared  # which needs numpy, unlike `import reportgen`
+
+    found, versions = Compared(stored, fresh), stored.provenance.versions
+    differences = sorted(found.differences, key=lambda text: ".value " not in text)  # measures before curves
+    if found.unknown and found.unknown == found.differences and result.passed and is_later_release(versions):
+        raise NewerReportError("The report", versions, found.unknown[0].rstrip("."))
+
+    reading = _reading_differences(stored.reading, fresh.reading)
+    # All that the version decides is whether other words are a fault. They are reported either way.
+    if stored.format == FORMAT and versions.get("reportgen") == __version__:
+        differences += [f"The wording of {path} is not what the data gives." for path in found.reworded]
+        differences += reading
+    else:
+        result.not_compared += reading
+        if found.reworded:
+            result.not_compared.append(
+                f"The wording in {counted(len(found.reworded), 'place')}, which differs from this release's: "
+                f"{series(found.reworded, MOST_SHOWN // 2)}."
+            )
+    if found.redefined:
+        result.not_compared.append(
+            f"What has been defined anew since report format {stored.format}: {'; '.join(found.redefined)}."
+        )
+    if found.new:
+        new = "; ".join(f"{kind} ({', '.join(names)})" for kind, names in found.new.items())
+        result.not_compared.append(f"What this release computes and the report does not hold: {new}.")
+
+    result.differences += differences[:MOST_SHOWN]
+    if len(differences) > MOST_SHOWN:
+        result.differences.append(f"{len(differences) - MOST_SHOWN:,} more values differ.")
     if not differences:
-        result.confirmed.append("Every number recomputes from the data.")
+        which = "value that was compared" if result.not_compared else "number"
+        result.confirmed.append(f"Every {which} recomputes from the data.")
 
 
-def _differences(then: Any, now: Any, path: str, ignored: frozenset[str]) -> Iterator[str]:
-    if then == now:
-        return
-    if isinstance(then, dict) and isinstance(now, dict):
-        # A later release may add measures, but within one release a missing key is a difference too.
-        for key in then if ignored else {**then, **now}:
-            if not (key in ignored and isinstance(then[key], str)):
-                yield from _differences(then.get(key), now.get(key), f"{path}.{key}".lstrip("."), ignored)
-    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        for index, pair in enumerate(zip(then, now, strict=True)):
-            yield from _differences(pair[0], pair[1], f"{path}[{index}]", ignored)
-    elif not _close(then, now):
-        yield f"{path} is {_described(then)} in the report, but {_described(now)} from the data."
+def _reading_differences(then: list[str], now: list[str]) -> list[str]:
+    return [
+        *(f"The report's reading says, and the data does not: {line}" for line in then if line not in now),
+        *(f"The data gives, and the report's reading lacks: {line}" for line in now if line not in then),
+    ]
 
 
-def _close(then: object, now: object) -> bool:
-    if isinstance(then, int) and isinstance(now, int):
-        return then == now
-    if isinstance(then, int | float) and isinstance(now, int | float):
-        return math.isclose(then, now, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
-    return False
-
-
-def _described(value: object) -> str:
-    if isinstance(value, list | dict):
-        return f"{len(value):,} entries"
-    return "absent" if value is None else quoted(value) if isinstance(value, str) else str(value)
+def _note_todays_rules(stored: Evaluation, fresh: Evaluation, result: Verification) -> None:
+    today = {(answer.key, answer.model): answer for answer in fresh.answers}
+    for then in stored.answers:
+        if (now := today.get((then.key, then.model))) and now.tone != then.tone:
+            result.notes.append(
+                f"{then.question} The report says {quoted(then.verdict)} ({TONES[then.tone]}), but today's "
+                f"rules say {quoted(now.verdict)} ({TONES[now.tone]}): {now.text}"
+            )
+    result.notes += [
+        f"Today's rules add the requirement {quoted(each.text)}, which {quoted(each.model)} fails."
+        for each in fresh.requirements
+        if each.implied and not each.passed
+    ]

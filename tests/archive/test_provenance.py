@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from reportgen import InputError, cli
+from reportgen import InputError, cli, evaluate, pipeline
 from reportgen.archive.provenance import LIBRARIES, fingerprint, record
 from reportgen.archive.writing import default_folder
 from reportgen.evaluation import Input
@@ -67,6 +67,16 @@ def test_the_command_gives_back_every_setting():
     parsed = cli.build.make_context(command, arguments).params
     assert (program, parsed["files"]) == ("reportgen", ("./-my data.csv",))
     assert make_settings({name: parsed[name] for name in Settings.__struct_fields__}) == settings
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_a_default_threshold_is_told_from_a_stated_one(visits, threshold):
+    report = evaluate(visits, truth="frequent", score="logistic", threshold=threshold)
+    assert report.provenance.settings.threshold == 0.5
+    assert report.provenance.defaulted == ([] if threshold else ["threshold"])
+    assert ("--threshold" in report.provenance.command) == bool(threshold)
+    again = pipeline.recompute(report.evaluation, [str(visits)]).provenance
+    assert again.defaulted == report.provenance.defaulted
 
 
 def test_data_in_memory_has_no_command():

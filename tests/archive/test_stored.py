@@ -6,6 +6,7 @@ from pathlib import Path
 import jsonschema
 import msgspec
 import pytest
+from forging import holds
 
 import reportgen
 from reportgen.archive.stored import schema
@@ -23,15 +24,6 @@ def edited(folder, edit):
     edit(report)
     (folder / "report.json").write_text(json.dumps(report))
     return folder / "report.json"
-
-
-def holds(part, whole):
-    """Whether `whole` has everything in `part`. A later release may have added keys."""
-    if isinstance(part, dict):
-        return all(key in whole and holds(value, whole[key]) for key, value in part.items())
-    if isinstance(part, list):
-        return len(part) == len(whole) and all(map(holds, part, whole))
-    return part == whole
 
 
 def test_a_format_1_report_opens_whole(tmp_path):
@@ -59,7 +51,7 @@ def test_render_gives_the_same_bytes(built, tmp_path, source):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda r: r.update(format=2, novelty=True), "newer reportgen"),
+        (lambda r: r.update(format=3, novelty=True), "newer reportgen"),
         (lambda r: r.update(format=0), "no report format 0"),
         (lambda r: r.pop("rows"), "rows"),
         (lambda r: r.update(approved=True), "approved"),
@@ -74,6 +66,15 @@ def test_render_gives_the_same_bytes(built, tmp_path, source):
         (lambda r: r["models"][0]["confusion"][0].update(truth="maybe"), "unknown class"),
         (lambda r: r["models"][0]["confusion"][0].update(count=-1), "negative"),
         (lambda r: r["models"][0]["view"]["ranking"]["roc"]["x"].pop(), "differ in length"),
+        (lambda r: r.pop("candidate"), "candidate"),
+        (lambda r: r.update(candidate="other"), "unknown model"),
+        (lambda r: r.update(primary="charm"), "unknown measure"),
+        (lambda r: r["answers"][0].pop("key"), "key"),
+        (lambda r: r["answers"][0].update(model="other"), "unknown model"),
+        (lambda r: r["findings"][0].update(models=["other"]), "unknown model"),
+        (lambda r: r["models"][0].update(unanswered={"maybe": 1}), "unknown class"),
+        (lambda r: r["provenance"].update(defaulted=["title"]), "unknown default"),
+        (lambda r: r["provenance"].update(defaulted=["threshold"]), "0.125 is not the default"),
         (lambda r: r["headlines"][0].update(metric="charm"), "damaged"),
     ],
 )
@@ -98,7 +99,8 @@ def test_edited_text_stays_text(built, tmp_path):
     markup = '<img src="x" onerror="1"></script></style>{{ 7 * 191 }}'
 
     def edit(report):
-        report["reading"][0] = report["provenance"]["command"] = report["models"][0]["name"] = markup
+        report.update(json.loads(json.dumps(report).replace('"logistic"', json.dumps(markup))))
+        report["reading"][0] = report["provenance"]["command"] = markup
         report["findings"][0].update(text=markup, title=markup)
         report["provenance"]["settings"].update(title=markup, meta={markup: markup})
         report["provenance"]["inputs"][0]["name"] = markup

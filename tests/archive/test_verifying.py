@@ -1,16 +1,16 @@
 """verify notices a changed file, other data, and numbers that the data does not give."""
 
 import io
-import json
 import shutil
 import subprocess
 
 import pandas as pd
 import pypdf
 import pytest
+from forging import forge
 
 import reportgen
-from reportgen.archive.checksums import CHECKSUMS, REPORT_FILES, checksum_list
+from reportgen.archive.checksums import CHECKSUMS, REPORT_FILES
 from reportgen.cli import run
 
 
@@ -18,21 +18,10 @@ def differences(path, data=()):
     return " ".join(reportgen.verify(path, data=data).differences)
 
 
-def forge(folder, edit):
-    """Edit report.json, and cover the traces in the checksums."""
-    report = json.loads((folder / "report.json").read_bytes())
-    edit(report)
-    content = json.dumps(report).encode()
-    for name in REPORT_FILES:
-        (folder / name).unlink(missing_ok=True)
-    (folder / "report.json").write_bytes(content)
-    (folder / CHECKSUMS).write_bytes(checksum_list({"report.json": content}))
-
-
 @pytest.mark.parametrize("target", ["", "report.pdf", "report.json"])
 def test_an_untouched_report_verifies_and_recomputes(built, visits, target, capsys):
     assert run(["verify", str(built / target), "--data", str(visits)]) == 0
-    assert "Every number recomputes" in capsys.readouterr().out
+    assert capsys.readouterr().out.endswith("Every number recomputes from the data.\n\nVerified.\n")
 
 
 def test_the_system_tool_reads_the_checksums(built):
@@ -84,7 +73,9 @@ def test_a_pdf_edited_in_another_program_shows(built, incremental, words):
 
 
 def test_renamed_data_is_the_same_data(built, visits, tmp_path):
-    assert reportgen.verify(built, data=shutil.copy(visits, tmp_path / "archived.csv"))
+    result = reportgen.verify(built, data=shutil.copy(visits, tmp_path / "archived.csv"))
+    assert result
+    assert result.notes == ['The input recorded as "frequent_visits.csv" was given as "archived.csv".']
 
 
 def test_other_data_is_named_with_the_numbers_that_move(built, visits, tmp_path):
@@ -92,7 +83,7 @@ def test_other_data_is_named_with_the_numbers_that_move(built, visits, tmp_path)
     other.write_text(visits.read_text().replace("\nno,", "\nyes,", 1))
     found = differences(built, other)
     assert '"other.csv"' in found
-    assert "models[0].metrics." in found
+    assert "models[logistic].metrics." in found
 
 
 def test_data_that_cannot_be_read_is_a_difference_but_a_wrong_path_is_usage(built, tmp_path):
@@ -105,7 +96,7 @@ def test_data_that_cannot_be_read_is_a_difference_but_a_wrong_path_is_usage(buil
 def test_a_forged_number_passes_the_checksums_but_not_the_data(built, visits):
     forge(built, lambda report: report["models"][0]["metrics"]["roc_auc"].update(value=0.99))
     assert reportgen.verify(built)
-    assert "models[0].metrics.roc_auc.value is 0.99 in the report" in differences(built, visits)
+    assert "models[logistic].metrics.roc_auc.value is 0.99 in the report" in differences(built, visits)
 
 
 def test_a_removed_measure_shows(built, visits):
@@ -118,11 +109,41 @@ def test_forged_settings_break_the_fingerprint(built):
     assert "Fingerprint" in differences(built)
 
 
-def test_wording_may_differ_only_across_releases(built, visits):
-    forge(built, lambda report: report["findings"][0].update(text="All is well."))
-    assert "findings[0].text" in differences(built, visits)
-    forge(built, lambda report: report["provenance"]["versions"].update(reportgen="0.0.1"))
-    assert reportgen.verify(built, data=visits)
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda record: record.update(command=record["command"].replace("0.125", "0.5")),
+        lambda record: record.update(command=None),
+        lambda record: record["inputs"][0].update(name="held_out.csv"),
+    ],
+)
+def test_an_edited_command_or_name_shows_without_the_data(built, edit):
+    forge(built, lambda report: edit(report["provenance"]))
+    assert "The repeat command differs" in differences(built)
+
+
+@pytest.mark.parametrize("reason", [", after which the score column is named", ", as the auditor agreed"])
+def test_the_reason_for_the_positive_class_is_checked(built, visits, reason):
+    def edit(report):
+        report["reading"] = [line.replace(", by custom", reason) for line in report["reading"]]
+
+    forge(built, edit)
+    assert reason in differences(built, visits)
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_a_positive_class_is_by_custom_only_if_custom_gives_it(tmp_path, visits, positive):
+    reportgen.evaluate(visits, truth="frequent", score="boosted", positive=positive).save(
+        tmp_path, format="json"
+    )
+    assert differences(tmp_path, visits) == ""
+    stated = f'The positive class is "{positive}".'
+
+    def edit(report):
+        report["reading"][report["reading"].index(stated)] = f"{stated[:-1]}, by custom."
+
+    forge(tmp_path, edit)
+    assert ("by custom" in differences(tmp_path, visits)) == (positive == "no")
 
 
 def test_shards_labels_and_costs_are_told_apart_in_any_order(tmp_path, monkeypatch):
@@ -138,6 +159,9 @@ def test_shards_labels_and_costs_are_told_apart_in_any_order(tmp_path, monkeypat
     report = reportgen.evaluate(["a.csv", "b.csv"], id="key", labels="truth.csv", costs="prices.csv")
     report.save("out", format="json")
     assert run(["verify", "out", "--data", *reversed(files)]) == 0
+    forge(tmp_path / "out", lambda report: report["provenance"]["inputs"][2].update(name="audited.csv"))
+    assert "audited.csv" in reportgen.verify("out").notes[0]
+    forge(tmp_path / "out", lambda report: report["provenance"]["inputs"][2].update(name="truth.csv"))
     with pytest.raises(reportgen.ReportgenError, match=r"labels file \"truth\.csv\""):
         reportgen.verify("out", data=["a.csv", "b.csv", "prices.csv"])
 

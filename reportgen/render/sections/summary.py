@@ -63,6 +63,8 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     requirements = _requirements(evaluation, cut)
     answers = [
         Answer(
+            key=answer.key,
+            model=answer.model,
             question=clipped(answer.question, 70),
             verdict=clipped(answer.verdict, 60),
             tone=answer.tone,
