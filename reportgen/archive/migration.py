@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from reportgen.archive.consistency import is_even_odds
 from reportgen.archive.formats import FORMATS
+from reportgen.archive.provenance import fingerprint
 from reportgen.evaluation import Answer, Evaluation, Finding, Question, Record, Tone
 from reportgen.settings import Settings
 
@@ -117,6 +118,14 @@ def _predictions_became_classes(stored: Evaluation) -> bool:
     # With a score for each class they were refused, and --classes could pair those columns anew.
     scored_by_class = any(model.score_type not in (None, "confidence") for model in stored.models)
     return stored.task == "multiclass" and not scored_by_class and 0 in stored.class_counts.values()
+
+
+def is_same_run_with_two_classes(old: Evaluation, new: Evaluation) -> bool:
+    """An off-list prediction made a third class in format 1, so no positive class was filled in then."""
+    if not (old.format == 1 and new.task == "binary" and _predictions_became_classes(old)):
+        return False
+    settings = replace(settings_as_meant(new), positive=None)
+    return fingerprint(new.provenance.inputs, settings) == old.provenance.fingerprint
 
 
 def prevalence_reweights(stored: Evaluation) -> bool:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.archive.checksums import CHECKSUMS, JSON, checksum_list, listed_checksums, sha256
-from reportgen.archive.stored import fingerprint_of
+from reportgen.archive.migration import is_same_run_with_two_classes
+from reportgen.archive.stored import decode, fingerprint_of
 from reportgen.archive.swapping import finish_or_undo, locked, swap
 from reportgen.errors import ReportgenError
 from reportgen.evaluation import Provenance
@@ -66,7 +67,7 @@ def _replace_report(folder: Path, files: Mapping[str, bytes], force: bool) -> No
                 "even with --force. Move it, or name another folder with -o."
             )
     if not force:
-        _refuse_to_lose(folder, earlier, changed, fingerprint_of(files[JSON]))
+        _refuse_to_lose(folder, earlier, changed, files[JSON])
     swap(folder, old, new)
 
 
@@ -74,11 +75,18 @@ def _is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
-def _refuse_to_lose(
-    folder: Path, earlier: Mapping[str, bytes], changed: list[str], fingerprint: str | None
-) -> None:
+def _refuse_to_lose(folder: Path, earlier: Mapping[str, bytes], changed: list[str], new: bytes) -> None:
     way_out = "Name another folder with -o, or replace the report with --force."
     if changed:
         raise ReportgenError(f"{folder / changed[0]} was changed after reportgen wrote it. {way_out}")
-    if earlier and fingerprint_of(earlier.get(JSON, b"")) != fingerprint:
+    if earlier and not _is_same_run(earlier.get(JSON, b""), new):
         raise ReportgenError(f"{folder} holds a report of other data or settings. {way_out}")
+
+
+def _is_same_run(old: bytes, new: bytes) -> bool:
+    if fingerprint_of(old) == fingerprint_of(new):
+        return True
+    try:
+        return is_same_run_with_two_classes(decode(old), decode(new))
+    except ReportgenError:
+        return False

@@ -4,6 +4,7 @@ Never remake a fixture to get a test to pass: users keep such files for years.
 """
 
 import json
+from contextlib import nullcontext
 
 import msgspec
 import pytest
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 import reportgen
 from reportgen import pipeline
+from reportgen.archive import provenance
 from reportgen.archive.formats import FORMATS
 from reportgen.archive.migration import settings_as_meant
 from reportgen.cli import run
@@ -59,6 +61,17 @@ def test_the_same_build_replaces_it_without_force(name, tmp_path, monkeypatch):
     arguments = json.loads((tmp_path / "arguments.json").read_text())
     assert run(["build", *arguments, "-o", str(report), "--format", "json"]) in (0, 1)
     assert reportgen.read_report(report).format == FORMAT
+
+
+@pytest.mark.parametrize("title", [None, "Another review"])
+def test_so_does_a_build_that_no_longer_finds_a_third_class(title, tmp_path):
+    folder, _ = unpacked("0.1.0/two-class-labels", tmp_path)
+    record = reportgen.read_report(folder).provenance
+    settings = replace(record.settings, positive="yes", title=title)
+    binary = reportgen.evaluate(truth=["no", "yes"], pred=["no", "yes"]).evaluation
+    report = reportgen.Report(replace(binary, provenance=provenance.record(record.inputs, settings)))
+    with pytest.raises(reportgen.ReportgenError, match="other data or settings") if title else nullcontext():
+        report.save(folder, format="json")
 
 
 def test_format_1_gains_the_fields_of_format_2(tmp_path):
