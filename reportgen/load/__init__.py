@@ -1,4 +1,4 @@
-"""Files, a data frame or arrays in; `Predictions` and the record of what was read out."""
+"""Load files, a data frame or arrays as `Predictions`, and record what was read."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -10,20 +10,21 @@ import pyarrow as pa
 from reportgen.errors import InputError
 from reportgen.evaluation import Input
 from reportgen.load import names
+from reportgen.load.columns import width
 from reportgen.load.hashing import content_hash, hash_in_background
+from reportgen.load.header import Header
+from reportgen.load.infer import infer_plan
+from reportgen.load.infer.roles import find_roles, likely_numbers
 from reportgen.load.memory.apply import apply
-from reportgen.load.memory.facts import MemorySource
-from reportgen.load.memory.table import Shard, Table
+from reportgen.load.memory.profile import MemorySource
 from reportgen.load.read.capacity import check_rows_fit
-from reportgen.load.read.costs import read_prices
+from reportgen.load.read.costs import read_costs
 from reportgen.load.read.files import File, find_files, open_shards
 from reportgen.load.read.keywords import check_aligned, check_series_names, name_arrays, split_options
 from reportgen.load.read.onehot import with_plain_truth
 from reportgen.load.read.records import record_columns
+from reportgen.load.read.table import Shard, Table
 from reportgen.load.read.values import IN_MEMORY, Held, is_pandas, table_columns
-from reportgen.load.settle import settle
-from reportgen.load.settle.roles import Header, find_roles, likely_numbers
-from reportgen.load.source import width
 from reportgen.predictions import Predictions
 from reportgen.settings import Settings
 
@@ -95,7 +96,7 @@ def _predictions(
     labels = table_of(opened("labels"), has_truth=True) if files["labels"] else None
     source = MemorySource(tables, labels, settings.id)
     _fetch_likely_columns(source, tables[0], settings)
-    plan = settle(source, settings, read_prices(files["costs"], settings.encoding))
+    plan = infer_plan(source, settings, read_costs(files["costs"], settings.encoding))
     check_series_names(arrays.get("score"), plan.problem)
     return apply(plan, source)
 
@@ -118,7 +119,7 @@ def _frame_columns(frame: Any) -> list[tuple[str, Any]]:
 
 
 def _fetch_likely_columns(source: MemorySource, table: Table, settings: Settings) -> None:
-    """Settling would ask for them one after another, and each time a file would be parsed again."""
+    """Inference would ask for them one after another, and each time a file would be parsed again."""
     roles = find_roles(Header(source.name, source.columns), settings)
     numbers = likely_numbers(roles)
     check_rows_fit(

@@ -1,4 +1,4 @@
-"""A file's bytes, or the arrays that were used, in; a SHA-256 out."""
+"""Hash a file's bytes, or the values that were used, with SHA-256."""
 
 import hashlib
 import json
@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen.load.decode.codes import code_type
 from reportgen.load.labels import loose
-from reportgen.load.memory.codes import code_type
 from reportgen.predictions import Predictions
 from reportgen.threads import in_background
 

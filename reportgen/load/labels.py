@@ -1,12 +1,13 @@
-"""Cells in; class labels out: which spellings are one class, and which mean that it is missing."""
+"""Decide which spellings are one class, and which mean that the label is missing."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from reportgen.load.source import Raw
+from reportgen.load.columns import Raw
 
 PAIRS = (
     ("0", "1"),
@@ -66,7 +67,7 @@ def natural_order(text: str) -> tuple[bool, float, list[str | int], str]:
     value = number(text)
     pieces = re.split(r"([0-9]{1,30})", text.casefold())
     runs: list[str | int] = [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
-    return value is None, value or 0, runs, text
+    return value is None, math.inf if value is None else value, runs, text
 
 
 def customary_pair(labels: Iterable[str]) -> tuple[str, str] | None:

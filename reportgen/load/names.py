@@ -1,4 +1,4 @@
-"""Column names in; what they customarily mean out."""
+"""The customary names of columns, and what each says about its column."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ PREDICTION = (
     *("y_pred", "pred", "predict", "prediction", "predicted", "prediction_label", ".pred_class"),
     *("preds", "predictions", "pred_label", "pred_class", "predicted_label", "predicted_class"),
 )
-PRICE = ("predicted", "truth", "cost")
+COST_COLUMNS = ("predicted", "truth", "cost")
 
 _STEMS = {*SCORE, ".pred", "pred", "y_pred", "p", "logprob", "log_prob"} - {"confidence"}
 _STEM = "|".join(re.escape(stem).replace("_", "[_ ]") for stem in sorted(_STEMS, key=lambda s: (-len(s), s)))

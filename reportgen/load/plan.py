@@ -1,11 +1,11 @@
-"""What settling yields: the `Problem`, and how to turn each column into its arrays."""
+"""The result of inference: the `Problem`, and how each column becomes an array."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.errors import InputError
-from reportgen.load.source import Column, Group, Raw
+from reportgen.load.columns import Column, Group, Raw
 from reportgen.predictions import Problem
 
 MISSING = -1

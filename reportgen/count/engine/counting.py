@@ -6,12 +6,19 @@ import json
 import narwhals as nw
 
 from reportgen.count.engine.cells import Cells
-from reportgen.count.engine.rows import USED, Scored, all_rows, class_against_rest, rightness, with_model
+from reportgen.count.engine.rows import (
+    USED,
+    Scored,
+    all_rows,
+    class_against_rest,
+    correct_against_wrong,
+    with_model,
+)
 from reportgen.count.engine.tallies import Scores, to_tally
 from reportgen.evaluation import Rows
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, split_by, summed
-from reportgen.load.engines.facts import EngineSource
+from reportgen.load.engines.profile import EngineSource
 from reportgen.load.plan import Plan, check_rows_remain
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.counts import (
@@ -153,12 +160,16 @@ class Counter:
             binning = ranked.binning(bins, "label")
             class_scores = _class_scores(cells, bins, spec) if balanced else None
         disagreement = differing.mean if (differing := cells.moments("disagreement")) else None
-        if scored.sureness and scored.decision and self.classes > 2:
-            top = survey(rightness(self.frame, scored.sureness, scored.top_class or scored.decision))
+        if scored.confidence and scored.decision and self.classes > 2:
+            top = survey(
+                correct_against_wrong(self.frame, scored.confidence, scored.top_class or scored.decision)
+            )
             top_bins = top.bins(["label"], 1)
             top_label, binning = to_tally(top_bins), binning or top.binning(top_bins, "label")
-        if scored.sureness and scored.decision and disagreement:
-            overruled = to_tally(survey(rightness(self.frame, scored.sureness, scored.decision)).bins([], 1))
+        if scored.confidence and scored.decision and disagreement:
+            overruled = to_tally(
+                survey(correct_against_wrong(self.frame, scored.confidence, scored.decision)).bins([], 1)
+            )
         return ModelCounts(
             whole=_part(scored, cells, bins),
             slices=tuple(self._slices(scored, ranked, column) for column in self.slices),

@@ -1,4 +1,4 @@
-"""A `Plan` and its engine's table in; lazy frames of class positions, scores and per-row losses out."""
+"""Add class positions, scores and per-row losses to an engine's table, as lazy columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from reportgen.load.engines.expressions import (
     real,
     sigmoid,
 )
-from reportgen.load.engines.facts import EngineSource
+from reportgen.load.engines.profile import EngineSource
 from reportgen.load.plan import Bands, Coding, ModelPlan, Plan
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.numerics import EPSILON
@@ -60,7 +60,7 @@ class Scored:
     """The scores that rank the positive class, or each of three or more classes."""
     decision: str | None
     top_class: str | None
-    sureness: str | None
+    confidence: str | None
     """The binary score, or the top probability."""
     values: dict[str, str]
     """Measures that are a mean over rows, each with its column."""
@@ -105,7 +105,7 @@ class _Columns:
         return tuple(named)
 
 
-def _surprise(of_truth: nw.Expr) -> nw.Expr:
+def _row_log_loss(of_truth: nw.Expr) -> nw.Expr:
     return real(0) - of_truth.clip(real(EPSILON), real(1 - EPSILON)).log()
 
 
@@ -114,9 +114,9 @@ def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tu
     columns = _Columns(frame, f"model{index}_")
     given = columns.add_all("given", _given(model, problem.positive, source))
     if len(given) > 1:
-        ranked, top_class, sureness, values = _of_many(columns, given, spec)
+        ranked, top_class, confidence, values = _of_many(columns, given, spec)
     else:
-        ranked, sureness = (given if problem.positive is not None else ()), next(iter(given), None)
+        ranked, confidence = (given if problem.positive is not None else ()), next(iter(given), None)
         top_class, values = _of_two(columns, ranked[0], problem, spec) if ranked else (None, {})
     decision = top_class
     if spec.decided_by == "column" and model.predicted:
@@ -126,7 +126,7 @@ def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tu
     if top_class and decision and decision != top_class:
         values["disagreement"] = one_if(nw.col(decision) != nw.col(top_class))
     named = dict(zip(values, columns.add_all("value", list(values.values())), strict=True))
-    return columns.frame, Scored(given, ranked, decision, top_class, sureness, named)
+    return columns.frame, Scored(given, ranked, decision, top_class, confidence, named)
 
 
 def _of_two(
@@ -147,7 +147,7 @@ def _of_two(
     is_positive = nw.col("truth") == problem.positive
     gap = probability - one_if(is_positive)
     of_truth = nw.when(is_positive).then(probability).otherwise(real(1) - probability)
-    return top_class, {"brier": gap * gap, "log_loss": _surprise(of_truth)}
+    return top_class, {"brier": gap * gap, "log_loss": _row_log_loss(of_truth)}
 
 
 def _of_many(
@@ -189,9 +189,9 @@ def _of_many(
     right = of_truth("right", shares)
     values |= {
         "brier": (combined(share * share for share in shares) - right * 2 + 1).clip(real(0)),
-        "log_loss": _surprise(right),
+        "log_loss": _row_log_loss(right),
     }
-    return ranked, top_class, columns.add("sureness", greatest(shares)), values
+    return ranked, top_class, columns.add("confidence", greatest(shares)), values
 
 
 def class_against_rest(
@@ -220,9 +220,9 @@ def class_against_rest(
     return long.with_columns(side=(truth == nw.col("label")).cast(nw.Int32()))
 
 
-def rightness(frame: Frame, sureness: str, decision: str) -> Frame:
-    """In the same form, with `side` 1 for the rows decided rightly."""
-    is_right = nw.col("truth") == nw.col(decision)
+def correct_against_wrong(frame: Frame, confidence: str, decision: str) -> Frame:
+    """In the same form, with `side` 1 for the correct decisions."""
+    is_correct = nw.col("truth") == nw.col(decision)
     return frame.select(
-        "amount", "square", score=nw.col(sureness), side=is_right.cast(nw.Int32()), label=nw.lit(0)
+        "amount", "square", score=nw.col(confidence), side=is_correct.cast(nw.Int32()), label=nw.lit(0)
     )

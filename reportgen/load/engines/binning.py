@@ -1,4 +1,4 @@
-"""Rows with a `score`, a `side` and an `amount` in; a key out that groups nearly equal scores.
+"""Group nearly equal scores under one key, for rows with a `score`, a `side` and an `amount`.
 
 Scores are first stretched (by the logit, or a signed logarithm) so that both tails are resolved. A coarse
 pass then finds where each side's rows lie, and the key gains extra bins there, in proportion to the rows.

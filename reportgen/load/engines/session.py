@@ -9,13 +9,13 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.evaluation import Input
 from reportgen.load.engines.backends import Backend, started
-from reportgen.load.engines.facts import EngineSource
+from reportgen.load.engines.profile import EngineSource
 from reportgen.load.engines.tables import from_files, from_native
 from reportgen.load.hashing import hash_in_background
+from reportgen.load.infer import infer_plan
 from reportgen.load.plan import Plan
-from reportgen.load.read.costs import read_prices
+from reportgen.load.read.costs import read_costs
 from reportgen.load.read.files import File, find_files
-from reportgen.load.settle import settle
 from reportgen.settings import Engine, Settings
 
 TABLE_NAMES = {"duckdb": "DuckDB relation", "spark": "Spark DataFrame"}
@@ -67,9 +67,9 @@ def planned(engine: Engine, source: Any, settings: Settings) -> Iterator[Planned
             joined = (
                 from_files(backend, _common_name(labels), labels, settings, "labels_") if labels else None
             )
-            facts = EngineSource(table, joined, settings.id)
-            plan = settle(facts, settings, read_prices(costs, None))
-            yield PlannedTable(plan, facts, backend, files, labels, costs)
+            profiled = EngineSource(table, joined, settings.id)
+            plan = infer_plan(profiled, settings, read_costs(costs, None))
+            yield PlannedTable(plan, profiled, backend, files, labels, costs)
         except backend.errors as error:
             reason = " ".join(str(error).split("\n")[:3])[:LONGEST_REASON]
             raise InputError(f"{engine} could not read {name}: {reason}") from error

@@ -1,4 +1,4 @@
-"""Files or an engine's own table in; a lazy frame with generated names, and what its columns hold, out."""
+"""Open files or an engine's own table as a lazy frame with generated column names."""
 
 import gzip
 from collections.abc import Collection, Sequence
@@ -10,13 +10,13 @@ import narwhals as nw
 
 from reportgen.errors import InputError
 from reportgen.load import names
+from reportgen.load.columns import Column, Kind
+from reportgen.load.decode.cells import describe_values
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.expressions import Frame, combined, fetched, real, summed
 from reportgen.load.labels import MISSING_WORDS
-from reportgen.load.memory.cells import describe_values
 from reportgen.load.read.delimited import Delimited
 from reportgen.load.read.files import File
-from reportgen.load.source import Column, Kind
 from reportgen.settings import Settings
 
 HEAD_BYTES = 2**20

@@ -1,1 +1,1 @@
-"""Columns held in memory in; the facts that settling asks for, and then the arrays, out."""
+"""Profile a table that is held in memory, and apply the plan to its rows."""

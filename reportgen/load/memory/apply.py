@@ -1,4 +1,4 @@
-"""A `Plan` and the table it was settled on in; `Predictions` out."""
+"""Apply a `Plan` to the table that it was inferred from, which gives `Predictions`."""
 
 from dataclasses import replace
 
@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.evaluation import Rows
-from reportgen.load.memory.cells import to_arrow
-from reportgen.load.memory.codes import code_type
-from reportgen.load.memory.facts import MemorySource
-from reportgen.load.memory.numbers import Numbers
+from reportgen.load.columns import Column
+from reportgen.load.decode.cells import to_arrow
+from reportgen.load.decode.codes import code_type
+from reportgen.load.decode.numbers import Numbers
+from reportgen.load.memory.profile import MemorySource
 from reportgen.load.plan import Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
-from reportgen.load.source import Column
 from reportgen.predictions import ModelSpec, Outputs, Predictions, Slicing
 
 Kept = Mask | slice

@@ -1,4 +1,4 @@
-"""The predictions and the labels file in; the partner of each row out."""
+"""Find each prediction's partner in the labels file."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.arrays import Integers
 from reportgen.errors import InputError, listing, quoted
-from reportgen.load.memory.cells import to_numpy
-from reportgen.load.memory.table import Table
-from reportgen.load.settle.roles import Header
+from reportgen.load.decode.cells import to_numpy
+from reportgen.load.header import Header
+from reportgen.load.read.table import Table
 
 NO_PARTNER = -1
 

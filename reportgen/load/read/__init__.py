@@ -1,1 +1,1 @@
-"""Files, data frames and arrays in; shards of a table out."""
+"""Read files, data frames and arrays as the shards of a table."""

@@ -1,4 +1,4 @@
-"""The bytes that a run will need in; a refusal out if this machine does not have them."""
+"""Refuse an input that would not fit in the memory of this machine."""
 
 import os
 import re

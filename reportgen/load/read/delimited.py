@@ -1,4 +1,4 @@
-"""A CSV or TSV file in; a shard out.
+"""Read a CSV or TSV file.
 
 Arrow reads a tidy file on every core. Any other goes through `csv`, which knows the line numbers.
 """
@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.errors import InputError, quoted
+from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe_values, is_text, plain, to_numpy
 from reportgen.load.labels import MISSING_SPELLINGS
-from reportgen.load.memory.cells import SAMPLE_ROWS, Arrow, Cells, describe_values, is_text, plain, to_numpy
 from reportgen.load.names import fold
 from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records, tab_records
 

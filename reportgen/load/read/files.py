@@ -1,4 +1,4 @@
-"""Paths, globs and folders in; each file as a shard out. The format is told by the first bytes."""
+"""Find the files behind paths, globs and folders, and open each by what its first bytes say."""
 
 import bz2
 import errno
@@ -19,7 +19,6 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load.labels import natural_order
-from reportgen.load.memory.table import Shard
 from reportgen.load.read.capacity import check_fits
 from reportgen.load.read.delimited import Delimited, EmptyFileError, not_utf8
 from reportgen.load.read.formats import (
@@ -32,6 +31,7 @@ from reportgen.load.read.formats import (
     whole,
 )
 from reportgen.load.read.records import read_json
+from reportgen.load.read.table import Shard
 
 STANDARD_INPUT = "-"
 PART = re.compile(r"part[-.]([mr]-)?[0-9]+")

@@ -1,4 +1,4 @@
-"""A Parquet, Feather, xlsx or npz file in; a shard out."""
+"""Read a Parquet, Feather, xlsx or npz file."""
 
 import csv
 import io
@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, ReportgenError, listing
-from reportgen.load.memory.cells import SAMPLE_ROWS, Cells, describe, is_text
-from reportgen.load.memory.numbers import DecimalMark
+from reportgen.load.decode.cells import SAMPLE_ROWS, Cells, describe, is_text
+from reportgen.load.decode.numbers import DecimalMark
 from reportgen.load.read.delimited import Delimited
 from reportgen.load.read.values import Held, from_arrow
 

@@ -1,4 +1,4 @@
-"""Keywords that hold data in; columns for them, and settings that name those columns, out."""
+"""Turn keywords that hold data into columns, with settings that name those columns."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The first lines of a delimited file in; its separator, header and decimal mark out."""
+"""Find the separator, header and decimal mark of a delimited file from its first lines."""
 
 import csv
 import io
@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from reportgen.load.decode.cells import SAMPLE_ROWS
+from reportgen.load.decode.numbers import DECIMAL_COMMA, DECIMAL_POINT, EITHER_MARK, DecimalMark
 from reportgen.load.labels import is_fraction, number
-from reportgen.load.memory.cells import SAMPLE_ROWS
-from reportgen.load.memory.numbers import DECIMAL_COMMA, DECIMAL_POINT, EITHER_MARK, DecimalMark
 from reportgen.load.names import fold
 
 # The comma comes late because it also stands in 0,83 and in prose.

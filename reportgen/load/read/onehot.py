@@ -1,4 +1,4 @@
-"""A shard whose true class is a row of zeros and a one in; a shard with the class itself out."""
+"""Read a one-hot truth, a row of zeros and a one, as the class itself."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ import numpy as np
 
 from reportgen.errors import InputError, quoted
 from reportgen.load import names
-from reportgen.load.memory.cells import Cells
-from reportgen.load.memory.numbers import BadCellError, to_numbers
-from reportgen.load.memory.table import Shard
-from reportgen.load.source import Column
+from reportgen.load.columns import Column
+from reportgen.load.decode.cells import Cells
+from reportgen.load.decode.numbers import BadCellError, to_numbers
+from reportgen.load.read.table import Shard
 from reportgen.settings import Settings
 
 

@@ -1,4 +1,4 @@
-"""JSON, JSON Lines or a list of dicts in; a shard out."""
+"""Read JSON, JSON Lines or a list of dicts."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, listing
-from reportgen.load.memory.cells import to_numpy
+from reportgen.load.decode.cells import to_numpy
 from reportgen.load.read.values import Held
 
 

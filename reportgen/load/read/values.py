@@ -1,4 +1,4 @@
-"""Arrays, lists, tensors and data frames in; a shard out."""
+"""Read arrays, lists, tensors and data frames that the caller holds."""
 
 import json
 import math
@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, quoted
-from reportgen.load.memory.cells import SAMPLE_ROWS, Arrow, Cells, describe, is_list
-from reportgen.load.memory.numbers import DecimalMark
-from reportgen.load.source import Column
+from reportgen.load.columns import Column
+from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe, is_list
+from reportgen.load.decode.numbers import DecimalMark
 
 IN_MEMORY = "in-memory data"
 _SPARK_VECTORS = ({"type", "size", "indices", "values"}, {"type", "values"})

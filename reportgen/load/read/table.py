@@ -1,4 +1,4 @@
-"""Shards in; one table out, whose columns are read when first needed and aligned by name."""
+"""Unite shards as one table, whose columns are aligned by name and read when first needed."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError, listing, quoted
-from reportgen.load.memory.cells import Arrow, Cells
-from reportgen.load.memory.codes import Coded, encode, id_texts, merge
-from reportgen.load.memory.numbers import BadCellError, DecimalMark, Numbers, to_numbers
+from reportgen.load.columns import Column, Location, not_a_number
+from reportgen.load.decode.cells import Arrow, Cells
+from reportgen.load.decode.codes import Coded, encode, id_texts, merge
+from reportgen.load.decode.numbers import BadCellError, DecimalMark, Numbers, to_numbers
 from reportgen.load.names import fold
-from reportgen.load.source import Column, Location, not_a_number
 
 
 class Shard(Protocol):

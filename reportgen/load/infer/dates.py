@@ -1,11 +1,11 @@
-"""The cells of a date column in; the day of each out, unless day and month cannot be told apart."""
+"""Read the day of each cell in a date column, unless day and month cannot be told apart."""
 
 import datetime
 import re
 from collections.abc import Collection
 
 from reportgen.errors import InputError, quoted
-from reportgen.load.source import Raw
+from reportgen.load.columns import Raw
 
 DAY_FIRST, MONTH_FIRST = "%d %m %Y", "%m %d %Y"
 FORMS = ("%Y %m %d", DAY_FIRST, MONTH_FIRST, "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")

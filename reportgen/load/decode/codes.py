@@ -1,4 +1,4 @@
-"""A column of labels or ids in; a small integer for each row, and the cell that each stands for, out."""
+"""Encode a column of labels as a small integer for each row."""
 
 import datetime
 import math
@@ -12,7 +12,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Integers
-from reportgen.load.memory.cells import (
+from reportgen.load.columns import Raw
+from reportgen.load.decode.cells import (
     TIME_OF_DAY,
     Arrow,
     Cells,
@@ -23,7 +24,6 @@ from reportgen.load.memory.cells import (
     to_numpy,
     wrap,
 )
-from reportgen.load.source import Raw
 
 FEW = 8
 

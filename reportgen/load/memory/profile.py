@@ -1,4 +1,4 @@
-"""Tables in memory in; the `Source` that settling consults, and the columns behind it, out."""
+"""Profile tables in memory for inference, and keep the columns that were decoded for it."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,14 +9,15 @@ import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.errors import InputError
+from reportgen.load.columns import Column, Group, Location, Raw
+from reportgen.load.decode.cells import Arrow, to_arrow
+from reportgen.load.decode.codes import Coded, TooManyValuesError
+from reportgen.load.decode.numbers import Numbers
 from reportgen.load.labels import spelling
-from reportgen.load.memory.cells import Arrow, to_arrow
-from reportgen.load.memory.codes import Coded, TooManyValuesError
 from reportgen.load.memory.join import NO_PARTNER, Join, join
-from reportgen.load.memory.numbers import Numbers
-from reportgen.load.memory.table import Table
 from reportgen.load.plan import MISSING, Coding, Gap
-from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw
+from reportgen.load.profile import Extent, Fault, Levels
+from reportgen.load.read.table import Table
 
 
 class MemorySource:

@@ -1,4 +1,4 @@
-"""Roles and the labels seen in; the columns of each model out, found by name where no flag gives them."""
+"""Find the columns of each model, by their names where no flag gives them."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,11 @@ from itertools import zip_longest
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load import names
+from reportgen.load.columns import Column, Group, width
+from reportgen.load.header import Header
+from reportgen.load.infer.roles import Roles, glob
 from reportgen.load.labels import MISSING_WORDS, is_fraction, loose, spelling
-from reportgen.load.settle.roles import Header, Roles, glob
-from reportgen.load.source import Column, Group, Levels, width
+from reportgen.load.profile import Levels
 from reportgen.settings import Settings, join_list
 
 WEAK_FORMS = ("*", "p*")
@@ -65,7 +67,7 @@ def _found_scores(roles: Roles, levels: Mapping[Column, Levels], true: set[str])
     return groups + [(column,) for column in fractional] or _numbered_probabilities(roles.spare)
 
 
-def unasked_scores(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[str]:
+def inferred_scores(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[str]:
     """The scores that were found beside a lone --pred, if no flag speaks of scores."""
     true = _true_labels(roles, levels, settings)
     wanted = settings.score or settings.score_type or (settings.threshold, settings.equivocal) != (None, None)
@@ -160,12 +162,16 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
 def _are_features(columns: list[Column], classes: Collection[str], *, rivals: bool) -> bool:
     """Names can match classes by chance: row numbers under "No", or pixels called 0 to 783."""
     if len(columns) > 1:
-        return any((column.largest_whole or 0) > 1 for column in columns)
+        return any(map(_exceeds_one, columns))
     many_classes = len(set(classes) - MISSING_WORDS) > 2
     (only,) = columns
     if re.fullmatch(r"[pP][0-9]", only.name):  # H2O's name, and so more than chance
-        return (only.largest_whole or 0) > 1
+        return _exceeds_one(only)
     return rivals or many_classes or only.largest_whole is not None
+
+
+def _exceeds_one(column: Column) -> bool:
+    return column.largest_whole is not None and column.largest_whole > 1
 
 
 def _numbered_probabilities(spare: Header) -> list[Group]:

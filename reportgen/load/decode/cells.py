@@ -1,4 +1,4 @@
-"""Arrow or NumPy columns in; plain NumPy arrays, and the kind of each column, out.
+"""Convert between Arrow and NumPy, and tell what kind of values a column holds.
 
 Arrow's own conversions import pandas, which takes longer than reading most files. These do not.
 """
@@ -14,8 +14,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Mask
+from reportgen.load.columns import Column, Kind
 from reportgen.load.labels import MISSING_WORDS, is_fraction
-from reportgen.load.source import Column, Kind
 
 Arrow: TypeAlias = Any
 """An Arrow array, chunked unless said otherwise. Its type is only known at run time."""

@@ -1,4 +1,4 @@
-"""A column in; its numbers out, however they were spelled: 0,83 or 83% or "[0.2, 0.8]"."""
+"""Parse a column as numbers, however they are spelled: 0,83 or 83% or "[0.2, 0.8]"."""
 
 import math
 import re
@@ -9,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Mask
-from reportgen.load.labels import MISSING_WORDS
-from reportgen.load.memory.cells import (
+from reportgen.load.columns import Column
+from reportgen.load.decode.cells import (
     LIST_PUNCTUATION,
     Arrow,
     Cells,
@@ -22,7 +22,7 @@ from reportgen.load.memory.cells import (
     to_arrow,
     to_numpy,
 )
-from reportgen.load.source import Column
+from reportgen.load.labels import MISSING_WORDS
 
 Numbers = NDArray[np.floating[Any]]
 """NaN where missing. float16 and float32 stay as they are."""

@@ -1,10 +1,11 @@
-"""The columns in use in; why rows are left out, and the labels of the rows that remain, out."""
+"""List the causes for leaving a row out, and find the labels of the rows that remain."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from reportgen.load.columns import Column, Group
 from reportgen.load.labels import Naming
 from reportgen.load.plan import MISSING, Coding, Gap
-from reportgen.load.source import Column, Extent, Group, Levels, Source
+from reportgen.load.profile import Extent, Levels, Source
 
 
 def score_gap(groups: Iterable[Group], extents: Mapping[Group, Extent]) -> Gap:

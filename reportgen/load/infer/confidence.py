@@ -1,15 +1,16 @@
-"""A model with a lone score in; out, whether that score is the confidence of its predicted class."""
+"""Tell whether a lone score is the confidence of the predicted class."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError, quoted
 from reportgen.load import names
+from reportgen.load.columns import Column
+from reportgen.load.infer.candidates import Candidate
+from reportgen.load.infer.roles import Roles
+from reportgen.load.infer.score_type import SLACK
 from reportgen.load.labels import customary_pair, loose, naming_for
-from reportgen.load.settle.candidates import Candidate
-from reportgen.load.settle.roles import Roles
-from reportgen.load.settle.scale import SLACK
-from reportgen.load.source import Column, Extent, Levels, Source
+from reportgen.load.profile import Extent, Levels, Source
 from reportgen.settings import Settings
 
 ROUNDING = 0.005

@@ -1,4 +1,4 @@
-"""The labels seen and the classes that scores are named after in; the ordered classes out."""
+"""Infer the classes and their order from the labels and the names of score columns."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.load.columns import Column, Raw
 from reportgen.load.labels import (
     Naming,
     customary_pair,
@@ -17,7 +18,7 @@ from reportgen.load.labels import (
     spelling,
 )
 from reportgen.load.plan import MISSING, Coding
-from reportgen.load.source import Column, Levels, Raw
+from reportgen.load.profile import Levels
 from reportgen.settings import Settings
 
 MOST_CLASSES = 2000
@@ -84,7 +85,7 @@ def class_naming(
     return naming_for(levels[truth].rows, predicted, [settings.classes, *scored.values()])
 
 
-def settle_classes(
+def infer_classes(
     source: str,
     truth: Column,
     levels: Mapping[Column, Levels],

@@ -1,15 +1,16 @@
-"""A model's columns and the settled classes in; its `ModelSpec`, its plan and their sentences out."""
+"""Work out how each model scores and decides, and say so in sentences."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.errors import InputError, listing, quoted
+from reportgen.load.columns import Column
+from reportgen.load.infer.candidates import Candidate
+from reportgen.load.infer.classes import FEW_CLASSES, Classes
+from reportgen.load.infer.positive import scored_class
 from reportgen.load.plan import ModelPlan, Scoring
-from reportgen.load.settle.candidates import Candidate
-from reportgen.load.settle.classes import FEW_CLASSES, Classes
-from reportgen.load.settle.positive import scored_class
-from reportgen.load.source import Column, Extent, Levels
+from reportgen.load.profile import Extent, Levels
 from reportgen.predictions import ModelSpec
 from reportgen.settings import ScoreType, Settings, flag
 
@@ -42,7 +43,7 @@ def check_lone_score(source: str, model: Candidate, classes: Classes) -> None:
         )
 
 
-def settle_model(
+def infer_model(
     model: Candidate,
     scores: Scores | None,
     classes: Classes,

@@ -1,46 +1,11 @@
-"""What settling may ask of a table: its columns and a few aggregate facts, never its rows."""
+"""What inference may ask of a table: its columns and a few aggregates, never its rows."""
 
-import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
-from reportgen.errors import InputError, quoted
-
-if TYPE_CHECKING:
-    from reportgen.load.plan import Gap
-
-Raw = str | int | float | bool | datetime.date | None
-"""A cell as stored. Null and NaN are both None."""
-
-Kind = Literal["text", "number", "boolean", "date", "list"]
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    """Of a text column, what its first rows look like."""
-    width: int = 1
-    """The numbers in each cell of a list."""
-    items: tuple[str, ...] = ()
-    """The names of those numbers, if they have any."""
-    continuous: bool = False
-    """Known to hold many different fractions. Only a shortcut: its levels would tell as well."""
-    repeated: bool = False
-    """Another column has the same name."""
-    joined: bool = False
-    """It comes from the labels file."""
-    largest_whole: int | None = None
-    """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
-
-
-Group = tuple[Column, ...]
-"""Columns that are read together as numbers, a list counting as its items."""
-
-
-def width(group: Group) -> int:
-    return sum(column.width for column in group)
+from reportgen.load.columns import Column, Group, Location, Raw
+from reportgen.load.plan import Gap
 
 
 @dataclass(frozen=True)
@@ -81,17 +46,6 @@ class Fault:
     high: float = 0
 
 
-@dataclass(frozen=True)
-class Location:
-    place: str
-    """Such as `preds.csv, line 41`."""
-    column: str
-    value: str
-
-    def __str__(self) -> str:
-        return f"{self.place}, column {quoted(self.column)}"
-
-
 class Source(Protocol):
     """A call that reads a column as numbers raises `not_a_number` on a cell of other text."""
 
@@ -104,7 +58,7 @@ class Source(Protocol):
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]: ...
 
-    def levels_without(self, columns: Sequence[Column], gaps: "Sequence[Gap]") -> list[Levels]:
+    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
         """The levels of the rows that have none of the gaps. Some row has one of them."""
 
     def extents(self, groups: Sequence[Group]) -> list[Extent]: ...
@@ -126,10 +80,3 @@ class Source(Protocol):
 
     def locate(self, group: Group, fault: Fault) -> Location | None:
         """A row with the fault, if there is one."""
-
-
-def not_a_number(location: Location, why: str = "is not a number") -> InputError:
-    return InputError(
-        f"{location}: {quoted(location.value)} {why}. Correct the cell or leave it empty. "
-        "If this is the wrong column, name the right one with --score, --weight or --count."
-    )

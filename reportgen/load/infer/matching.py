@@ -1,14 +1,14 @@
-"""The names of a model's score columns in; the class of each out."""
+"""Match each of a model's score columns to its class."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 
 from reportgen.errors import InputError, listing, quoted
+from reportgen.load.columns import width
+from reportgen.load.header import Header
+from reportgen.load.infer.candidates import Candidate
 from reportgen.load.labels import loose, natural_order, spelling
 from reportgen.load.names import common_start, fold
-from reportgen.load.settle.candidates import Candidate
-from reportgen.load.settle.roles import Header
-from reportgen.load.source import width
 from reportgen.settings import Settings, split_list
 
 _BY_POSITION = "Give the classes in the order of the scores with --classes."

@@ -1,4 +1,4 @@
-"""A --by column in; its slices out: its own values, quantile bands or calendar periods."""
+"""Cut a --by column into slices: its own values, quantile bands or calendar periods."""
 
 import datetime
 import math
@@ -8,11 +8,12 @@ from itertools import pairwise
 
 from reportgen.errors import InputError, quoted
 from reportgen.load import names
+from reportgen.load.columns import Column, Raw
+from reportgen.load.infer.dates import read_days
+from reportgen.load.infer.roles import Roles
 from reportgen.load.labels import MISSING_WORDS, is_fraction, naming_for, natural_order, spelling
 from reportgen.load.plan import Bands, Coding
-from reportgen.load.settle.dates import read_days
-from reportgen.load.settle.roles import Roles
-from reportgen.load.source import Column, Levels, Raw, Source
+from reportgen.load.profile import Levels, Source
 from reportgen.predictions import Slicing
 
 MOST_VALUES = 500
@@ -38,7 +39,7 @@ class Cut:
     reading: tuple[str, ...] = ()
 
 
-def settle_slices(source: Source, roles: Roles, rows: int) -> list[Cut]:
+def infer_slices(source: Source, roles: Roles, rows: int) -> list[Cut]:
     listed = [column for column in roles.by if not column.continuous]
     limit = MOST_DAYS if any(column.kind == "date" for column in listed) else 2 * MOST_VALUES
     levels = dict(zip(listed, source.levels(listed, limit), strict=True)) if listed else {}

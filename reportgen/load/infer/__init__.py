@@ -1,4 +1,4 @@
-"""A `Source` and the settings in; a `Plan` out. Only aggregate facts are consulted, never rows."""
+"""Infer a `Plan` from the settings and the profile of a table."""
 
 import dataclasses
 import math
@@ -8,26 +8,29 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, listing, quoted
+from reportgen.load.columns import Column, Group, width
+from reportgen.load.cost_entry import CostEntry
+from reportgen.load.header import Header
+from reportgen.load.infer.candidates import Candidate, find_candidates, inferred_scores
+from reportgen.load.infer.classes import MOST_CLASSES, check_truth, class_naming, infer_classes
+from reportgen.load.infer.confidence import ConfidenceTest
+from reportgen.load.infer.costs import cost_matrix
+from reportgen.load.infer.gaps import all_gaps, remaining, score_gap
+from reportgen.load.infer.matching import match_scores
+from reportgen.load.infer.models import Model, Scores, check_flags_apply, check_lone_score, infer_model
+from reportgen.load.infer.positive import infer_positive
+from reportgen.load.infer.roles import Roles, find_roles
+from reportgen.load.infer.score_type import check_weights, score_type
+from reportgen.load.infer.slices import infer_slices
 from reportgen.load.labels import loose, naming_for
 from reportgen.load.plan import Plan
-from reportgen.load.settle.candidates import Candidate, find_candidates, unasked_scores
-from reportgen.load.settle.classes import MOST_CLASSES, check_truth, class_naming, settle_classes
-from reportgen.load.settle.confidence import ConfidenceTest
-from reportgen.load.settle.gaps import all_gaps, remaining, score_gap
-from reportgen.load.settle.matching import match_scores
-from reportgen.load.settle.models import Model, Scores, check_flags_apply, check_lone_score, settle_model
-from reportgen.load.settle.positive import settle_positive
-from reportgen.load.settle.prices import Price, settle_prices
-from reportgen.load.settle.roles import Header, Roles, find_roles
-from reportgen.load.settle.scale import check_amounts, score_type
-from reportgen.load.settle.slices import settle_slices
-from reportgen.load.source import Column, Extent, Group, Levels, Source, width
+from reportgen.load.profile import Extent, Levels, Source
 from reportgen.predictions import Problem
 from reportgen.settings import Settings
 
 
-def settle(source: Source, settings: Settings, prices: Sequence[Price] = ()) -> Plan:
-    """`prices` are the lines of the --costs file."""
+def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = ()) -> Plan:
+    """`costs` are the lines of the --costs file."""
     roles = find_roles(Header(source.name, source.columns), settings)
     # Twice the limit leaves room for several spellings of a class.
     levels = dict(zip(roles.labels, source.levels(roles.labels, 2 * MOST_CLASSES), strict=True))
@@ -35,14 +38,14 @@ def settle(source: Source, settings: Settings, prices: Sequence[Price] = ()) -> 
         raise InputError(f"{source.name} has no rows. Check the step that wrote it.")
     check_truth(source.name, roles.truth, levels[roles.truth], settings)
     try:
-        return _plan(source, roles, levels, find_candidates(roles, levels, settings), settings, prices)
+        return _plan(source, roles, levels, find_candidates(roles, levels, settings), settings, costs)
     except InputError:
-        if not (unasked := unasked_scores(roles, levels, settings)):
+        if not (unasked := inferred_scores(roles, levels, settings)):
             raise
     # Scores that nobody asked for must not stand in the way of the prediction that was named.
     (column,) = roles.predictions
     alone = Candidate(name=settings.pred[0], prediction=column, decides=True)
-    plan = _plan(source, roles, levels, [alone], settings, prices)
+    plan = _plan(source, roles, levels, [alone], settings, costs)
     note = f"{listing(unasked)} could not be used as scores. Name the scores with --score to see why."
     # Were a guessed positive class recorded as given, repeating the run might take the scores after all.
     resolved = replace(plan.problem.settings, positive=settings.positive)
@@ -56,9 +59,9 @@ def _plan(
     levels: Mapping[Column, Levels],
     candidates: Sequence[Candidate],
     settings: Settings,
-    prices: Sequence[Price],
+    costs: Sequence[CostEntry],
 ) -> Plan:
-    extents = _measure(source, roles, candidates)
+    extents = _extents(source, roles, candidates)
     no_score = score_gap((each.scores for each in candidates if each.scores), extents)
     with_score = remaining(source, levels, [no_score])
     test = ConfidenceTest(source, roles, with_score, settings)
@@ -71,7 +74,7 @@ def _plan(
     used = {c: levels[c] for c in (roles.truth, *(each.prediction for each in candidates)) if c}
     naming = class_naming(roles.truth, {c: with_score[c] for c in used}, scored, settings)
     kept = remaining(source, used, all_gaps(roles.truth, used, naming, no_score))
-    classes = settle_classes(source.name, roles.truth, kept, scored, settings)
+    classes = infer_classes(source.name, roles.truth, kept, scored, settings)
     reading = [
         "The truth is in column "
         f"{quoted(roles.truth.name)}{' of the labels file' if settings.labels else ''}."
@@ -85,13 +88,13 @@ def _plan(
             scores[each.name] = Scores(kind, extents[each.scores], scored.get(each.name, ()))
     positive = None
     if len(classes.names) == 2:
-        positive, why = settle_positive(source, roles, kept[roles.truth], classes, candidates, settings)
+        positive, why = infer_positive(source, roles, kept[roles.truth], classes, candidates, settings)
         reading.append(f"The positive class is {quoted(classes.names[positive])}{why}.")
     models = [
-        settle_model(each, scores.get(each.name), classes, positive, levels, settings) for each in candidates
+        infer_model(each, scores.get(each.name), classes, positive, levels, settings) for each in candidates
     ]
     check_flags_apply([model.spec for model in models], classes, settings)
-    cuts = settle_slices(source, roles, sum(levels[roles.truth].rows.values()))
+    cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()))
 
     reading += [sentence for model in models for sentence in model.reading]
     reading += _amount_sentences(roles) + [sentence for cut in cuts for sentence in cut.reading]
@@ -100,7 +103,7 @@ def _plan(
         positive=positive,
         models=tuple(model.spec for model in models),
         slicings=tuple(cut.slicing for cut in cuts),
-        prices=settle_prices(classes, positive, prices, settings),
+        prices=cost_matrix(classes, positive, costs, settings),
         reading=tuple(reading),
         settings=_resolved(settings, roles, models, None if positive is None else classes.names[positive]),
     )
@@ -116,11 +119,11 @@ def _plan(
     )
 
 
-def _measure(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> dict[Group, Extent]:
+def _extents(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> dict[Group, Extent]:
     groups = [each.scores for each in candidates if each.scores] + [(column,) for column in roles.amounts]
     extents = dict(zip(groups, source.extents(groups), strict=True)) if groups else {}
     for column in roles.amounts:
-        check_amounts(source, (column,), extents[column,], whole=column == roles.count)
+        check_weights(source, (column,), extents[column,], whole=column == roles.count)
     for each in candidates:
         if each.title and math.isnan(extents[each.scores].low):
             raise InputError(f"{source.name}: {quoted(each.name)} is empty. Name the scores with --score.")

@@ -1,4 +1,4 @@
-"""An engine's table in; the `Source` that settling consults out. Each fact is an aggregate query."""
+"""Profile an engine's table for inference, with one aggregate query for each question."""
 
 import datetime
 import math
@@ -11,6 +11,7 @@ import narwhals as nw
 import numpy as np
 
 from reportgen.errors import InputError, quoted
+from reportgen.load.columns import Column, Group, Location, Raw, not_a_number
 from reportgen.load.engines.binning import binned_key, fit_grid
 from reportgen.load.engines.expressions import (
     Frame,
@@ -24,10 +25,10 @@ from reportgen.load.engines.expressions import (
     summed,
 )
 from reportgen.load.engines.tables import Table
+from reportgen.load.header import Header
 from reportgen.load.labels import MISSING_WORDS, spelling
 from reportgen.load.plan import MISSING, Coding, Gap
-from reportgen.load.settle.roles import Header
-from reportgen.load.source import Column, Extent, Fault, Group, Levels, Location, Raw, not_a_number
+from reportgen.load.profile import Extent, Fault, Levels
 
 PARTNER = "partner"
 
@@ -39,7 +40,7 @@ class EngineSource:
         self.columns = list(self.fields)
         self.unmatched_labels = 0
         self.stored: dict[Column, dict[Raw, Raw]] = {}
-        """Each distinct cell as the engine has it, and as settling was told of it."""
+        """Each distinct cell as the engine has it, and as inference was told of it."""
         self._levels = cache(self._find_levels)
         if labels and id_name:
             self._join(table, labels, id_name)
@@ -207,7 +208,7 @@ class EngineSource:
                 high=bound(f"high{at}"),
                 lowest_sum=bound(f"lowest_sum{at}"),
                 highest_sum=bound(f"highest_sum{at}"),
-                missing=int(found[f"missing{at}"] or 0),
+                missing=int(found[f"missing{at}"]),
                 single_precision=all(self.fields[column].single_precision for column in group),
             )
             for at, group in enumerate(groups)

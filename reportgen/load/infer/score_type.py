@@ -1,12 +1,13 @@
-"""The range of a model's scores in; their type out, or a refusal that points at a row."""
+"""Infer the type of a model's scores from their range, and refuse impossible scores and weights."""
 
 import math
 import sys
 
 from reportgen.errors import InputError, quoted
 from reportgen.load import names
-from reportgen.load.settle.candidates import Candidate
-from reportgen.load.source import Extent, Fault, Group, Location, Source, width
+from reportgen.load.columns import Group, Location, width
+from reportgen.load.infer.candidates import Candidate
+from reportgen.load.profile import Extent, Fault, Source
 from reportgen.settings import ScoreType, Settings
 
 SLACK = 1e-4
@@ -88,7 +89,7 @@ def _check_sums(source: Source, model: Candidate, extent: Extent) -> None:
         )
 
 
-def check_amounts(source: Source, group: Group, extent: Extent, *, whole: bool) -> None:
+def check_weights(source: Source, group: Group, extent: Extent, *, whole: bool) -> None:
     """Sampling weights, or with `whole` row counts."""
     noun = "count" if whole else "weight"
     if extent.missing:

@@ -1,4 +1,4 @@
-"""Two classes and the models in; the positive class out, with the reason for it."""
+"""Choose the positive one of two classes, and give the reason."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from itertools import combinations
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load import names
+from reportgen.load.infer.candidates import Candidate
+from reportgen.load.infer.classes import Classes
+from reportgen.load.infer.roles import Roles
 from reportgen.load.labels import PAIRS, customary_pair
-from reportgen.load.settle.candidates import Candidate
-from reportgen.load.settle.classes import Classes
-from reportgen.load.settle.roles import Roles
-from reportgen.load.source import Levels, Source
+from reportgen.load.profile import Levels, Source
 from reportgen.settings import Settings, flag
 
 
@@ -41,7 +41,7 @@ def _check_not_numbered_models(models: Sequence[Candidate], classes: Classes) ->
             )
 
 
-def settle_positive(
+def infer_positive(
     source: Source,
     roles: Roles,
     truth: Levels,

@@ -1,0 +1,1 @@
+"""Decode the cells of one column as numbers, labels or ids."""
