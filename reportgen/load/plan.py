@@ -10,6 +10,8 @@ from reportgen.predictions import Problem
 
 MISSING = -1
 
+Step = Literal["keep", "complement", "negate", "subtract", "confidence"]
+
 
 @dataclass(frozen=True)
 class Coding:
@@ -33,7 +35,7 @@ class Scoring:
     """Positions among the group's numbers: one, one a class in class order, or two to subtract."""
     clip: bool
     """Some probabilities lie a hair outside 0 to 1. Clipping comes before the step."""
-    step: Literal["keep", "complement", "negate", "subtract", "confidence"]
+    step: Step
     """`subtract` is the first pick less the second. `confidence` complements the rows whose
     predicted class is not the positive one."""
 

@@ -17,7 +17,14 @@ from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
 from reportgen.load.infer.gaps import all_gaps, remaining, score_gap
 from reportgen.load.infer.matching import match_scores
-from reportgen.load.infer.models import Model, Scores, check_flags_apply, check_lone_score, infer_model
+from reportgen.load.infer.models import (
+    Model,
+    Scores,
+    binary_model,
+    check_flags_apply,
+    check_lone_score,
+    multiclass_model,
+)
 from reportgen.load.infer.positive import infer_positive
 from reportgen.load.infer.roles import Roles, find_roles
 from reportgen.load.infer.score_type import check_weights, score_type
@@ -90,9 +97,12 @@ def _plan(
     if len(classes.names) == 2:
         positive, why = infer_positive(source, roles, kept[roles.truth], classes, candidates, settings)
         reading.append(f"The positive class is {quoted(classes.names[positive])}{why}.")
-    models = [
-        infer_model(each, scores.get(each.name), classes, positive, levels, settings) for each in candidates
-    ]
+        models = [
+            binary_model(each, scores.get(each.name), classes, positive, levels, settings)
+            for each in candidates
+        ]
+    else:
+        models = [multiclass_model(each, scores.get(each.name), classes, levels) for each in candidates]
     check_flags_apply([model.spec for model in models], classes, settings)
     cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()))
 

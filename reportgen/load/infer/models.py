@@ -1,7 +1,7 @@
 """Work out how each model scores and decides, and say so in sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.errors import InputError, listing, quoted
@@ -9,10 +9,12 @@ from reportgen.load.columns import Column
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.infer.classes import FEW_CLASSES, Classes
 from reportgen.load.infer.positive import scored_class
-from reportgen.load.plan import ModelPlan, Scoring
+from reportgen.load.plan import ModelPlan, Scoring, Step
 from reportgen.load.profile import Extent, Levels
 from reportgen.predictions import ModelSpec
 from reportgen.settings import ScoreType, Settings, flag
+
+Decider = Literal["threshold", "top_score", "column"] | None
 
 DEFAULT_THRESHOLDS = {"probability": 0.5, "confidence": 0.5, "logit": 0.0}
 NOUNS = {"probability": "probability", "logit": "logit", "raw": "raw score", "confidence": "confidence"}
@@ -33,6 +35,16 @@ class Scores:
     """The class of each score; empty for a lone one."""
 
 
+@dataclass(frozen=True)
+class Scored:
+    """How a model's scores are read, and the sentence that says so."""
+
+    scores: Scores
+    sentence: str
+    picks: tuple[int, ...] = (0,)
+    step: Step = "keep"
+
+
 def check_lone_score(source: str, model: Candidate, classes: Classes) -> None:
     if model.lone and not model.confidence and len(classes.names) > 2:
         regression = " A regression cannot be evaluated." if len(classes.names) > FEW_CLASSES else ""
@@ -43,72 +55,98 @@ def check_lone_score(source: str, model: Candidate, classes: Classes) -> None:
         )
 
 
-def infer_model(
+def binary_model(
     model: Candidate,
     scores: Scores | None,
     classes: Classes,
-    positive: int | None,
+    positive: int,
     levels: Mapping[Column, Levels],
     settings: Settings,
 ) -> Model:
-    scoring, threshold, reading = None, None, []
-    if scores:
-        scoring, sentence = _scoring(model, scores, classes, positive)
-        reading.append(sentence)
-        if positive is not None:
-            threshold = (
-                DEFAULT_THRESHOLDS.get(scores.kind) if settings.threshold is None else settings.threshold
-            )
-    decided_by: Literal["threshold", "top_score", "column"] | None = None
-    if model.prediction and (model.decides or positive is None):
-        decided_by = "column"
-        reading.append(f"The prediction is in column {quoted(model.prediction.name)}.")
-    elif positive is None:
-        decided_by = "top_score"
-    elif threshold is not None:
-        decided_by = "threshold"
-    spec = ModelSpec(
-        name=model.title or model.name,
-        score_type=scores.kind if scores else None,
-        decided_by=decided_by,
-        threshold=threshold,
-        precision=scores.extent.precision if scores and scoring and scoring.step != "subtract" else "float64",
-        complemented=bool(scoring and scoring.step in ("complement", "confidence")),
+    if scores is None:
+        return _model(model, classes, levels, decided_by="column")
+    threshold = DEFAULT_THRESHOLDS.get(scores.kind) if settings.threshold is None else settings.threshold
+    decided_by: Decider = "column" if model.decides else None if threshold is None else "threshold"
+    scored = _binary_scoring(model, scores, classes, positive)
+    return _model(model, classes, levels, decided_by=decided_by, scored=scored, threshold=threshold)
+
+
+def multiclass_model(
+    model: Candidate, scores: Scores | None, classes: Classes, levels: Mapping[Column, Levels]
+) -> Model:
+    if scores is None:
+        return _model(model, classes, levels, decided_by="column")
+    scored = _confidence(model, scores, "keep") if model.confidence else _each_class(model, scores, classes)
+    decided_by: Decider = "column" if model.prediction else "top_score"
+    return _model(model, classes, levels, decided_by=decided_by, scored=scored)
+
+
+def _binary_scoring(model: Candidate, scores: Scores, classes: Classes, positive: int) -> Scored:
+    if model.confidence:
+        return _confidence(model, scores, "confidence")
+    if not model.lone:
+        both = _each_class(model, scores, classes)
+        yes, no = both.picks[positive], both.picks[1 - positive]
+        if scores.kind == "logit":
+            return replace(both, picks=(yes, no), step="subtract")
+        return replace(both, picks=(yes,))
+    named = scored_class(model, classes)
+    own = positive if named is None else named
+    start = f"Column {quoted(model.name)} is the {NOUNS[scores.kind]} of {quoted(classes.names[own])}"
+    if own == positive:
+        return Scored(scores, f"{start}.")
+    if scores.kind == "probability":
+        return Scored(scores, f"{start}, so it is taken from 1.", step="complement")
+    return Scored(scores, f"{start}, so it is negated.", step="negate")
+
+
+def _confidence(model: Candidate, scores: Scores, step: Step) -> Scored:
+    assert model.prediction is not None
+    sentence = (
+        f"Column {quoted(model.name)} is the confidence: the probability of the class in "
+        f"{quoted(model.prediction.name)}."
     )
-    predicted = classes.coding(model.prediction, levels[model.prediction]) if model.prediction else None
+    return Scored(scores, sentence, step=step)
+
+
+def _each_class(model: Candidate, scores: Scores, classes: Classes) -> Scored:
+    place = {classes.position(own): at for at, own in enumerate(scores.classes)}
+    sentence = (
+        f"{quoted(model.name)} has a {NOUNS[scores.kind]} for each class, in the order "
+        f"{listing(scores.classes, 6)}."
+    )
+    return Scored(scores, sentence, picks=tuple(place[position] for position in range(len(classes.names))))
+
+
+def _model(
+    model: Candidate,
+    classes: Classes,
+    levels: Mapping[Column, Levels],
+    *,
+    decided_by: Decider,
+    scored: Scored | None = None,
+    threshold: float | None = None,
+) -> Model:
+    spec = ModelSpec(
+        name=model.title or model.name, score_type=None, decided_by=decided_by, threshold=threshold
+    )
+    scoring, predicted, reading = None, None, []
+    if scored:
+        kind, extent = scored.scores.kind, scored.scores.extent
+        clip = kind in ("probability", "confidence") and (extent.low < 0 or extent.high > 1)
+        scoring = Scoring(group=model.scores, picks=scored.picks, clip=clip, step=scored.step)
+        spec = replace(
+            spec,
+            score_type=kind,
+            precision="float64" if scored.step == "subtract" else extent.precision,
+            complemented=scored.step in ("complement", "confidence"),
+        )
+        reading.append(scored.sentence)
+    if model.prediction:
+        predicted = classes.coding(model.prediction, levels[model.prediction])
+        if decided_by == "column":
+            reading.append(f"The prediction is in column {quoted(model.prediction.name)}.")
     return Model(spec, ModelPlan(scoring=scoring, predicted=predicted), reading)
-
-
-def _scoring(model: Candidate, scores: Scores, classes: Classes, positive: int | None) -> tuple[Scoring, str]:
-    name, noun = quoted(model.name), NOUNS[scores.kind]
-    step: Literal["keep", "complement", "negate", "subtract", "confidence"] = "keep"
-    picks: tuple[int, ...] = (0,)
-    if model.confidence and model.prediction:
-        step = "keep" if positive is None else "confidence"
-        sentence = (
-            f"Column {name} is the confidence: the probability of the class in "
-            f"{quoted(model.prediction.name)}."
-        )
-    elif model.lone and positive is not None:
-        scored = scored_class(model, classes)
-        sentence = (
-            f"Column {name} is the {noun} of {quoted(classes.names[positive if scored is None else scored])}"
-        )
-        if scored not in (None, positive):
-            step = "complement" if scores.kind == "probability" else "negate"
-            sentence += ", so it is taken from 1" if step == "complement" else ", so it is negated"
-        sentence += "."
-    else:
-        place = {classes.position(own): at for at, own in enumerate(scores.classes)}
-        picks = tuple(place[position] for position in range(len(classes.names)))
-        sentence = f"{name} has a {noun} for each class, in the order {listing(scores.classes, 6)}."
-        if positive is not None and scores.kind == "logit":
-            step, picks = "subtract", (picks[positive], picks[1 - positive])
-        elif positive is not None:
-            picks = (picks[positive],)
-    bounded = scores.kind in ("probability", "confidence")
-    clip = bounded and (scores.extent.low < 0 or scores.extent.high > 1)
-    return Scoring(group=model.scores, picks=picks, clip=clip, step=step), sentence
 
 
 def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Settings) -> None:
