@@ -33,11 +33,17 @@ def content_hash(predictions: Predictions) -> str:
         arrays += [outputs.scores, None if outputs.predicted is None else outputs.predicted.astype(small)]
     for slicing, positions in zip(problem.slicings, predictions.slices, strict=True):
         arrays.append(positions.astype(code_type(len(slicing.values)), copy=False))
-    layout = {
+    layout: dict[str, object] = {
         "classes": [loose(name) for name in problem.classes],
         "slices": [[loose(value) for value in slicing.values] for slicing in problem.slicings],
         "shapes": [None if array is None else array.shape for array in arrays],
     }
+    # Of two classes, no answer looks just like the wrong one.
+    wrong: list[list[float]] = [
+        each.coverage.counted_wrong.tolist() if each.coverage else [] for each in predictions.outputs
+    ]
+    if any(map(any, wrong)):
+        layout["unanswered"] = wrong
     digest = hashlib.sha256(json.dumps(layout).encode())
     for array in arrays:
         if array is not None:

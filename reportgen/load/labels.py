@@ -53,6 +53,16 @@ def loose(cell: Raw) -> str:
     return _TRUTH_VALUES.get(text, text)
 
 
+def rough(cell: Raw) -> str:
+    """Looser still: also equal for LABEL_3 and 3."""
+    text = loose(cell)
+    return match[1] if (match := _NUMBERED.fullmatch(text)) else text
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.casefold() in MISSING_WORDS
+
+
 def number(text: str) -> float | None:
     return float(text.replace(",", ".").replace("%", "")) if _NUMBER.fullmatch(text) else None
 
@@ -117,7 +127,9 @@ def naming_for(
         real = {_NUMBERED.sub(r"\1", text) for text in real}
     pair = customary_pair(real)
     plain = pair is not None or all(number(loose(text)) is not None for text in real)
-    told_apart = any(len({text.casefold() for text in own}) < len(own) for own in models)
+    # A model that says both "Cat" and "cat" makes them two classes only if the truth has both.
+    spellings = [own & true for own in models] + lists
+    told_apart = any(len({text.casefold() for text in own}) < len(own) for own in spellings)
     return Naming(
         missing=missing if plain else frozenset(),
         keeps_case=told_apart and not plain,

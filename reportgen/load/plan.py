@@ -1,6 +1,6 @@
 """The result of inference: the `Problem`, and how each column becomes an array."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,12 @@ from reportgen.load.columns import Column, Group, Raw
 from reportgen.predictions import Problem
 
 MISSING = -1
+OFF_LIST = -2
+"""The position of a label that is none of the classes."""
+NO_ANSWER = (MISSING, OFF_LIST)
+
+NO_OPINION = 0.5
+"""A confidence without its class says nothing about either of two classes."""
 
 Step = Literal["keep", "complement", "negate", "subtract", "confidence"]
 
@@ -17,7 +23,7 @@ Step = Literal["keep", "complement", "negate", "subtract", "confidence"]
 class Coding:
     column: Column
     positions: Mapping[Raw, int]
-    """For every distinct cell, the position of its class or slice value, or `MISSING`."""
+    """For every distinct cell, the position of its class or slice value, or `MISSING` or `OFF_LIST`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,25 @@ class Scoring:
     """Some probabilities lie a hair outside 0 to 1. Clipping comes before the step."""
     step: Step
     """`subtract` is the first pick less the second. `confidence` complements the rows whose
-    predicted class is not the positive one."""
+    predicted class is the negative one, and gives `NO_OPINION` to those without an answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """What a row may lack. It has the gap if one of the codings or numbers is missing in it."""
+
+    cause: str
+    codings: tuple[Coding, ...] = ()
+    positions: tuple[int, ...] = (MISSING,)
+    """Those that count as missing in a coding."""
+    numbers: tuple[Group, ...] = ()
+    unmatched: bool = False
+    """Or if it has no partner in the labels file."""
+
+    @property
+    def lacking(self) -> list[Coding]:
+        """The codings in which some row has the gap."""
+        return [c for c in self.codings if not set(self.positions).isdisjoint(c.positions.values())]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,30 +69,30 @@ class ModelPlan:
     scoring: Scoring | None
     predicted: Coding | None
     """Also given where it does not decide but says whose confidence the score is."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Gap:
-    """A row is left out if one of the codings or numbers is missing in it."""
-
-    cause: str
-    codings: tuple[Coding, ...] = ()
-    numbers: tuple[Group, ...] = ()
-    unmatched: bool = False
-    """Or if it has no partner in the labels file."""
+    unscored: Gap
+    """The rows that are left out because this model has no score for them."""
+    unanswered: Gap
+    """The rows whose predicted class is missing or off the list."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     problem: Problem
     truth: Coding
+    class_position: Callable[[Raw], int]
+    """Codes a true label that the table lacks, as one in the labels file may be."""
     models: tuple[ModelPlan, ...]
     weight: Column | None
     count: Column | None
     id: Column | None
     slices: tuple[Coding | Bands, ...]
     gaps: tuple[Gap, ...]
-    """A row counts under the first gap that it has."""
+    """Why rows are left out. A row counts under the first gap that it has."""
+
+    @property
+    def amounts(self) -> Group:
+        """The columns whose product is what a row weighs."""
+        return tuple(column for column in (self.weight, self.count) if column)
 
 
 def check_rows_remain(name: str, left_out: Mapping[str, int], used: int, weighty: bool) -> None:

@@ -1,10 +1,12 @@
 """What inference may ask of a table: its columns and a few aggregates, never its rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from reportgen.load.columns import Column, Group, Location, Raw
+from reportgen.load.labels import spelling
 from reportgen.load.plan import Gap
 
 
@@ -14,6 +16,16 @@ class Levels:
     """Each distinct cell with its number of rows. Those of a date column lack the time of day."""
     complete: bool = True
     """If not, there are more than were asked for, and `rows` has only examples."""
+
+    def by_spelling(self) -> Counter[str]:
+        rows: Counter[str] = Counter()
+        for cell, count in self.rows.items():
+            rows[spelling(cell)] += count
+        return rows
+
+    def commonest_first(self) -> list[str]:
+        rows = self.by_spelling()
+        return sorted(rows, key=lambda text: (-rows[text], text))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import pytest
         ("Elk,elk / elk ,fox / elk,fox / fox,fox", ("elk", "fox"), [0, 0, 0, 1]),
         ("a,a / A,A / b,a / B,b", ("A", "a", "B", "b"), [1, 0, 3, 2]),
         ("NA,EU / EU,None / None,NA", ("EU", "NA", "None"), [1, 0, 2]),
-        ("NA,1 / 0,null / 1,1 / 0,0", ("0", "1"), [1, 0]),
+        ("NA,1 / 0,null / 1,1 / 0,0", ("0", "1"), [0, 1, 0]),
         ("c10,c2 / c2,c1 / c1,c10", ("c1", "c2", "c10"), [2, 1, 0]),
         ("1,1 / 1,1", ("0", "1"), [1, 1]),
         ("No,No", ("No", "Yes"), [0]),
@@ -85,7 +85,8 @@ def test_a_regression_and_an_id_are_no_classes(refusal, rows):
 
 
 def test_rows_are_left_out_by_their_first_cause(read, refusal):
-    predictions = read("id,truth,prob,pred / a,,,1 / b,1,NA, / c,0,0.2, / d,1,0.9,1 / e,0,0.1,0")
+    text = "id,truth,prob,pred / a,,,1 / b,1,NA, / c,0,0.2, / d,1,0.9,1 / e,0,0.1,0"
+    predictions = read(text, unanswered="skip")
     assert predictions.rows.left_out == {"no true class": 1, "no score": 1, "no predicted class": 1}
     assert predictions.outputs[0].scores.tolist() == [0.9, 0.1]
     assert "no score: 2" in refusal("truth,prob / 1, / 0,")

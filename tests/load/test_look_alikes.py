@@ -43,7 +43,7 @@ def test_a_found_score_goes_by_its_own_name(read, refusal):
     ],
 )
 def test_a_label_only_in_rows_left_out_is_no_class(read, text, left_out):
-    predictions = read(text)
+    predictions = read(text, unanswered="skip")
     assert predictions.problem.classes == ("0", "1")
     assert predictions.truth.tolist() == [0, 1]
     assert predictions.rows.left_out == left_out

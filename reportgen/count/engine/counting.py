@@ -5,6 +5,7 @@ import json
 
 import narwhals as nw
 
+from reportgen.count.engine.accounting import account
 from reportgen.count.engine.cells import Cells
 from reportgen.count.engine.rows import (
     USED,
@@ -15,11 +16,10 @@ from reportgen.count.engine.rows import (
     with_model,
 )
 from reportgen.count.engine.tallies import Scores, to_tally
-from reportgen.evaluation import Rows
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, split_by, summed
+from reportgen.load.engines.expressions import Frame, Sums, split_by
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.plan import Plan, check_rows_remain
+from reportgen.load.plan import Plan
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.counts import (
     MOST_CLASSES_RANKED_IN_SLICES,
@@ -34,30 +34,6 @@ from reportgen.predictions import ModelSpec
 
 COMPARED = ("accuracy", "brier", "log_loss")
 NO_TEMPERATURE = undefined("fitting it takes repeated passes over the rows, which an engine is not asked for")
-
-
-def _account(everything: Frame, plan: Plan, source: EngineSource) -> tuple[Rows, Cells]:
-    """The rows read and left out, and the used ones by true class."""
-    found = summed(everything, ["gap", "truth"], rows=nw.len(), amount=AMOUNT.sum(), square=SQUARE.sum())
-    by_gap = dict(split_by(found, "gap"))
-    kept = by_gap.pop(USED, None)
-    left_out = {plan.gaps[gap].cause: int(own["rows"].sum()) for gap, own in by_gap.items()}
-    used = int(kept["rows"].sum()) if kept else 0
-    check_rows_remain(source.name, left_out, used, bool(kept and kept["amount"].any()))
-    assert kept is not None
-    repeated = None
-    if plan.id:
-        ids = everything.filter(nw.col("gap") == USED).select(id=source.id_text(plan.id)).drop_nulls()
-        extra = ids.group_by("id").agg(rows=nw.len()).select(extra=nw.col("rows") - 1)
-        repeated = int(max(0, summed(extra, [], extra=nw.col("extra").sum())["extra"][0]))
-    rows = Rows(
-        read=int(found["rows"].sum()),
-        used=used,
-        left_out=left_out,
-        unmatched_labels=source.unmatched_labels,
-        repeated_ids=repeated,
-    )
-    return rows, Cells(kept, len(plan.problem.classes))
 
 
 def _part(scored: Scored, cells: Cells, bins: Sums | None) -> Part:
@@ -88,7 +64,8 @@ class Counter:
         self.slices = {f"slice{at}": len(each.values) for at, each in enumerate(self.problem.slicings)}
         self.digest = hashlib.sha256(json.dumps(self.problem.classes).encode())
         everything = all_rows(plan, source)
-        self.rows, self.by_class = _account(everything, plan, source)
+        self.rows, used, self.coverages = account(everything, plan, source)
+        self.by_class = Cells(used, self.classes)
         self.frame = everything.filter(nw.col("gap") == USED)
         self.models: list[Scored] = []
         for index in range(len(plan.models)):

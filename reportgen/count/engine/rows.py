@@ -19,7 +19,7 @@ from reportgen.load.engines.expressions import (
     sigmoid,
 )
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.plan import Bands, Coding, ModelPlan, Plan
+from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan
 from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.numerics import EPSILON
 from reportgen.predictions import ModelSpec, Problem
@@ -82,11 +82,9 @@ def _given(model: ModelPlan, positive: int | None, source: EngineSource) -> list
             return [scores[0] - scores[1]]
         case "confidence":
             assert model.predicted is not None
-            return [
-                nw.when(source.positions(model.predicted) == positive)
-                .then(scores[0])
-                .otherwise(real(1) - scores[0])
-            ]
+            predicted = source.positions(model.predicted)
+            answered = nw.when(predicted == positive).then(scores[0]).otherwise(real(1) - scores[0])
+            return [nw.when(predicted < 0).then(real(NO_OPINION)).otherwise(answered)]
     return scores
 
 
@@ -109,6 +107,11 @@ def _row_log_loss(of_truth: nw.Expr) -> nw.Expr:
     return real(0) - of_truth.clip(real(EPSILON), real(1 - EPSILON)).log()
 
 
+def _no_answer_as_wrong(predicted: nw.Expr, classes: int) -> nw.Expr:
+    wrong = nw.lit(1) - nw.col("truth") if classes == 2 else nw.lit(classes)
+    return nw.when(predicted < 0).then(wrong).otherwise(predicted)
+
+
 def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tuple[Frame, Scored]:
     problem, model, spec = plan.problem, plan.models[index], plan.problem.models[index]
     columns = _Columns(frame, f"model{index}_")
@@ -121,6 +124,8 @@ def with_model(frame: Frame, index: int, plan: Plan, source: EngineSource) -> tu
     decision = top_class
     if spec.decided_by == "column" and model.predicted:
         decision = columns.add("decision", source.positions(model.predicted))
+        if model.unanswered.lacking:
+            decision = columns.add("answer", _no_answer_as_wrong(nw.col(decision), len(problem.classes)))
     if decision:
         values["accuracy"] = one_if(nw.col(decision) == nw.col("truth"))
     if top_class and decision and decision != top_class:

@@ -26,6 +26,7 @@ from reportgen.load.decode.cells import (
 )
 
 FEW = 8
+MANY = 1000
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,8 @@ def _encode_arrow(cells: Arrow, limit: int) -> Coded:
         if len(examples := cells[: 4 * limit].unique()) > limit:
             raise TooManyValuesError(_cells(examples[:limit]))
         cells = cells.dictionary_encode()
+    if any(len(chunk.dictionary) > MANY for chunk in cells.chunks):
+        cells = pa.chunked_array([cells.combine_chunks()])  # or a long dictionary is converted once a chunk
     parts = []
     for chunk in cells.chunks:
         if len(chunk.dictionary) > limit:

@@ -38,6 +38,8 @@ class EngineSource:
         self.name, self.frame = table.name, table.frame
         self.fields = table.fields | (labels.fields if labels else {})
         self.columns = list(self.fields)
+        self.unmatched: Frame | None = None
+        """The rows of the labels file that no prediction has."""
         self.unmatched_labels = 0
         self.stored: dict[Column, dict[Raw, Raw]] = {}
         """Each distinct cell as the engine has it, and as inference was told of it."""
@@ -79,9 +81,8 @@ class EngineSource:
                 f"{labels.name}: the id {quoted(repeated)} is repeated. The labels file needs one row "
                 "for each --id."
             )
-        self.unmatched_labels = int(
-            summed(theirs.join(own.select("join_id"), on="join_id", how="anti"), [], rows=nw.len())["rows"][0]
-        )
+        self.unmatched = theirs.join(own.select("join_id"), on="join_id", how="anti")
+        self.unmatched_labels = int(summed(self.unmatched, [], rows=nw.len())["rows"][0])
         self.frame = own.join(theirs.with_columns(nw.lit(True).alias(PARTNER)), on="join_id", how="left")
 
     def label(self, column: Column) -> nw.Expr:
@@ -111,24 +112,27 @@ class EngineSource:
             return first_of(
                 ((label <= nw.lit(day), position) for position, day in last_days.items()), missing
             )
+        # Free text has too many cells to compare with each, so the commonest position is the default.
+        usual = Counter(coding.positions[raw] for raw in stored.values()).most_common(1)[0][0]
+        others = [(cell, at) for cell, raw in stored.items() if (at := coding.positions[raw]) != usual]
         return first_of(
-            ((label == nw.lit(cell), coding.positions[raw]) for cell, raw in stored.items()), missing
+            [(label.is_null(), missing), *((label == nw.lit(cell), at) for cell, at in others)], usual
         )
 
     def has_gap(self, gap: Gap) -> nw.Expr | None:
-        tests = [
-            self.positions(coding) == MISSING
-            for coding in gap.codings
-            if MISSING in coding.positions.values()
-        ]
+        """Null if it is known that no row has it."""
+        tests = [self.positions(coding).is_in(gap.positions) for coding in gap.lacking]
         tests += [self.is_missing(group) for group in gap.numbers]
         if gap.unmatched:
             tests.append(nw.col(PARTNER).is_null())
         return combined(tests, nw.Expr.__or__) if tests else None
 
-    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
+    def rows_without(self, gaps: Sequence[Gap]) -> Frame:
         tests = [test for gap in gaps if (test := self.has_gap(gap)) is not None]
-        kept = self.frame.filter(~combined(tests, nw.Expr.__or__))
+        return self.frame.filter(~combined(tests, nw.Expr.__or__)) if tests else self.frame
+
+    def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
+        kept = self.rows_without(gaps)
         return [self._count_levels(column, kept, len(self.stored[column])) for column in columns]
 
     def _by_level(

@@ -12,10 +12,10 @@ from reportgen.load.columns import Column, Group, width
 from reportgen.load.cost_entry import CostEntry
 from reportgen.load.header import Header
 from reportgen.load.infer.candidates import Candidate, find_candidates, inferred_scores
-from reportgen.load.infer.classes import MOST_CLASSES, check_truth, class_naming, infer_classes
+from reportgen.load.infer.classes import MOST_CLASSES, Classes, check_truth, find_labels, infer_classes
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
-from reportgen.load.infer.gaps import all_gaps, remaining, score_gap
+from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
 from reportgen.load.infer.matching import match_scores
 from reportgen.load.infer.models import (
     Model,
@@ -29,8 +29,9 @@ from reportgen.load.infer.positive import infer_positive
 from reportgen.load.infer.roles import Roles, find_roles
 from reportgen.load.infer.score_type import check_weights, score_type
 from reportgen.load.infer.slices import infer_slices
+from reportgen.load.infer.unanswered import unanswered_sentences, with_free_text
 from reportgen.load.labels import loose, naming_for
-from reportgen.load.plan import Plan
+from reportgen.load.plan import Gap, Plan
 from reportgen.load.profile import Extent, Levels, Source
 from reportgen.predictions import Problem
 from reportgen.settings import Settings
@@ -44,6 +45,7 @@ def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = 
     if not levels[roles.truth].rows:
         raise InputError(f"{source.name} has no rows. Check the step that wrote it.")
     check_truth(source.name, roles.truth, levels[roles.truth], settings)
+    levels = with_free_text(source, levels, (*roles.predictions, *roles.found_predictions))
     try:
         return _plan(source, roles, levels, find_candidates(roles, levels, settings), settings, costs)
     except InputError:
@@ -79,9 +81,7 @@ def _plan(
     several = [each for each in candidates if width(each.scores) > 1]
     scored = {each.name: match_scores(each, true, roles.spare, settings) for each in several}
     used = {c: levels[c] for c in (roles.truth, *(each.prediction for each in candidates)) if c}
-    naming = class_naming(roles.truth, {c: with_score[c] for c in used}, scored, settings)
-    kept = remaining(source, used, all_gaps(roles.truth, used, naming, no_score))
-    classes = infer_classes(source.name, roles.truth, kept, scored, settings)
+    classes, answerable, kept = _classes(source, roles.truth, used, with_score, no_score, scored, settings)
     reading = [
         "The truth is in column "
         f"{quoted(roles.truth.name)}{' of the labels file' if settings.labels else ''}."
@@ -104,9 +104,12 @@ def _plan(
     else:
         models = [multiclass_model(each, scores.get(each.name), classes, levels) for each in candidates]
     check_flags_apply([model.spec for model in models], classes, settings)
+    truth, plans = classes.coding(roles.truth, levels[roles.truth]), tuple(model.plan for model in models)
+    gaps = all_gaps(truth, plans, skip=settings.unanswered == "skip")
     cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()))
 
-    reading += [sentence for model in models for sentence in model.reading]
+    for model in models:
+        reading += model.reading + unanswered_sentences(model.plan, answerable, settings)
     reading += _amount_sentences(roles) + [sentence for cut in cuts for sentence in cut.reading]
     problem = Problem(
         classes=classes.names,
@@ -119,14 +122,37 @@ def _plan(
     )
     return Plan(
         problem=problem,
-        truth=classes.coding(roles.truth, levels[roles.truth]),
-        models=tuple(model.plan for model in models),
+        truth=truth,
+        class_position=classes.code,
+        models=plans,
         weight=roles.weight,
         count=roles.count,
         id=roles.id,
         slices=tuple(cut.plan for cut in cuts),
-        gaps=all_gaps(roles.truth, used, classes.naming, no_score),
+        gaps=gaps,
     )
+
+
+def _classes(
+    source: Source,
+    truth: Column,
+    used: Mapping[Column, Levels],
+    with_score: Mapping[Column, Levels],
+    no_score: Gap,
+    scored: Mapping[str, Sequence[str]],
+    settings: Settings,
+) -> tuple[Classes, dict[Column, Levels], dict[Column, Levels]]:
+    """Also the levels of the rows with a true class and a score, and those of the rows that name classes."""
+    scored_rows = {column: with_score[column] for column in used}
+    naming = find_labels(truth, scored_rows, used[truth], scored, settings).naming
+    gaps = [*truth_gaps(presence(truth, used[truth], naming)), no_score]
+    kept = answerable = remaining(source, used, gaps)
+    if settings.unanswered == "skip":
+        blank = Gap(
+            cause=NO_PREDICTION, codings=tuple(presence(c, used[c], naming) for c in used if c != truth)
+        )
+        kept = remaining(source, used, [*gaps, blank]) if blank.lacking else answerable
+    return infer_classes(source.name, truth, kept, used[truth], scored, settings), answerable, kept
 
 
 def _extents(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> dict[Group, Extent]:

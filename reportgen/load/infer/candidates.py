@@ -12,7 +12,7 @@ from reportgen.load import names
 from reportgen.load.columns import Column, Group, width
 from reportgen.load.header import Header
 from reportgen.load.infer.roles import Roles, glob
-from reportgen.load.labels import MISSING_WORDS, is_fraction, loose, spelling
+from reportgen.load.labels import MISSING_WORDS, is_blank, is_fraction, loose, number, spelling
 from reportgen.load.profile import Levels
 from reportgen.settings import Settings, join_list
 
@@ -50,7 +50,16 @@ def _holds_scores(column: Column, true: set[str], levels: Mapping[Column, Levels
     if column.kind == "list":  # a sigmoid layer's [0.83] or tensor(0.83)
         texts = {re.sub(r"^\w*[\[( ]+|[\]) ]+$", "", text) for text in texts - true}
     fractions = set(filter(is_fraction, texts))
+    if fractions and column.kind != "list" and _is_free_text(levels[column], fractions):
+        return False
     return bool(fractions) and (not any(map(is_fraction, true)) or len(fractions - true) > len(true))
+
+
+def _is_free_text(levels: Levels, fractions: Collection[str]) -> bool:
+    """A language model may answer "0.5" now and then."""
+    rows = levels.by_spelling()
+    words = sum(count for text, count in rows.items() if number(text) is None and not is_blank(text))
+    return words > sum(rows[text] for text in fractions)
 
 
 def _true_labels(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> set[str]:

@@ -1,12 +1,14 @@
 """Infer the classes and their order from the labels and the names of score columns."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load.columns import Column, Raw
+from reportgen.load.infer.recoding import check_same_coding
+from reportgen.load.infer.unanswered import among, second_class
 from reportgen.load.labels import (
     Naming,
     customary_pair,
@@ -15,9 +17,10 @@ from reportgen.load.labels import (
     naming_for,
     natural_order,
     number,
+    rough,
     spelling,
 )
-from reportgen.load.plan import MISSING, Coding
+from reportgen.load.plan import MISSING, OFF_LIST, Coding
 from reportgen.load.profile import Levels
 from reportgen.settings import Settings
 
@@ -44,13 +47,12 @@ class Classes:
             raise InputError(f"{where}: {quoted(name)} is not among the classes {listing(self.names)}.{hint}")
         return position
 
+    def code(self, cell: Raw) -> int:
+        key = self.naming.key(cell)
+        return MISSING if key is None else self._positions.get(key, OFF_LIST)
+
     def coding(self, column: Column, levels: Levels) -> Coding:
-        """A label that is no class stands only in rows that are left out, so any position serves."""
-        keys = {cell: self.naming.key(cell) for cell in levels.rows}
-        return Coding(
-            column,
-            {cell: MISSING if key is None else self._positions.get(key, 0) for cell, key in keys.items()},
-        )
+        return Coding(column, {cell: self.code(cell) for cell in levels.rows})
 
 
 def check_truth(source: str, column: Column, levels: Levels, settings: Settings) -> None:
@@ -78,39 +80,59 @@ def _check_limit(source: str, column: Column, levels: Levels, flag: str) -> None
         )
 
 
-def class_naming(
-    truth: Column, levels: Mapping[Column, Levels], scored: Mapping[str, Sequence[str]], settings: Settings
-) -> Naming:
-    predicted = [own.rows for column, own in levels.items() if column != truth]
-    return naming_for(levels[truth].rows, predicted, [settings.classes, *scored.values()])
+@dataclass(frozen=True)
+class Labels:
+    """The labels that may be classes. Answers off the list have no say in the naming."""
+
+    naming: Naming
+    predicted: list[Levels]
+    second: str | None
+    """The class that the predictions supply, where the truth has only one."""
+
+
+def find_labels(
+    truth: Column,
+    levels: Mapping[Column, Levels],
+    every_true: Levels,
+    scored: Mapping[str, Sequence[str]],
+    settings: Settings,
+) -> Labels:
+    """`levels` has the truth and the predictions in the rows that remain; `every_true` the truth in all."""
+    lists = [own for own in (settings.classes, *scored.values()) if own]
+    true, predicted = levels[truth].rows, [own for column, own in levels.items() if column != truth]
+    known = {rough(name) for name in (chain(*lists) if lists else every_true.rows)}
+    present = {rough(key) for key in naming_for(true).keys(true)}
+    second = None
+    if not lists and len(present) == 1:
+        second = second_class(min(present), predicted, settings)
+    listed = [among(own, known if second is None else {*known, second}) for own in predicted]
+    return Labels(naming_for(true, [own.rows for own in listed], lists), listed, second)
 
 
 def infer_classes(
     source: str,
     truth: Column,
     levels: Mapping[Column, Levels],
+    every_true: Levels,
     scored: Mapping[str, Sequence[str]],
     settings: Settings,
 ) -> Classes:
-    """`levels` has the truth and the predictions in use; `scored` the classes of each model's scores."""
+    """`scored` has the classes of each model's scores. The rest is as for `find_labels`."""
     predictions = [column for column in levels if column != truth]
     for column in predictions:
         _check_limit(source, column, levels[column], "--pred")
     lists: dict[str, Sequence[str]] = {"--classes": settings.classes} if settings.classes else {}
     lists |= {f"the scores {quoted(model)}": own for model, own in scored.items()}
-    naming = class_naming(truth, levels, scored, settings)
+    labels = find_labels(truth, levels, every_true, scored, settings)
+    naming = labels.naming
+    listed = naming.keys(chain(*lists.values()) if lists else every_true.rows)
+    answers = [text for own in labels.predicted for text in own.commonest_first()]
+    answers = [text for text in answers if naming.key(text) in listed or rough(text) == labels.second]
 
     shown: dict[str, str] = {}
-    for cells in (
-        settings.classes,
-        *(_commonest_first(levels[c]) for c in (truth, *predictions)),
-        *lists.values(),
-    ):
-        for cell in cells:
-            if (key := naming.key(cell)) is not None:
-                shown.setdefault(
-                    key, key if naming.numbered and loose(cell) != loose(key) else spelling(cell)
-                )
+    for cell in chain(settings.classes, levels[truth].commonest_first(), answers, *lists.values()):
+        if (key := naming.key(cell)) is not None:
+            shown.setdefault(key, key if naming.numbered and loose(cell) != loose(key) else spelling(cell))
     for where, own in lists.items():
         _check_list(source, where, own, naming, shown)
 
@@ -118,9 +140,9 @@ def infer_classes(
         ordered = [shown[key] for name in next(iter(lists.values())) if (key := naming.key(name))]
     else:
         _check_not_ids(source, truth, levels[truth], settings)
-        for column in predictions:
-            _check_same_coding(source, truth, column, levels, naming)
         ordered = sorted(_with_partner(source, list(shown.values()), naming, settings), key=natural_order)
+    for column in predictions:
+        check_same_coding(source, truth, column, levels, naming, ordered, settings)
     if not 2 <= len(ordered) <= MOST_CLASSES:
         raise InputError(
             f"There must be 2 to {MOST_CLASSES:,} classes, not {len(ordered):,}. Check --classes."
@@ -130,13 +152,6 @@ def infer_classes(
             raise InputError(f"--ordered needs the order of {listing(ordered)}. List them with --classes.")
         ordered.sort(key=natural_order)
     return Classes(tuple(ordered), naming)
-
-
-def _commonest_first(levels: Levels) -> list[str]:
-    rows: Counter[str] = Counter()
-    for cell, count in levels.rows.items():
-        rows[spelling(cell)] += count
-    return sorted(rows, key=lambda text: (-rows[text], text))
 
 
 def _check_list(
@@ -165,31 +180,6 @@ def _check_not_ids(source: str, truth: Column, levels: Levels, settings: Setting
             f"{source}, column {quoted(truth.name)} has {distinct:,} different values in {rows:,} rows, "
             "like an id or a regression's target. Name the true class with --truth, or list the classes "
             "with --classes."
-        )
-
-
-def _check_same_coding(
-    source: str, truth: Column, prediction: Column, levels: Mapping[Column, Levels], naming: Naming
-) -> None:
-    """Predictions coded otherwise than the truth would read as a model that is always wrong."""
-    true, predicted = naming.keys(levels[truth].rows), naming.keys(levels[prediction].rows)
-    strange = predicted - true
-    if not strange or customary_pair(true | predicted):
-        return
-    shifted = all(key.isdecimal() for key in true | predicted) and any(
-        {str(int(key) + step) for key in predicted} == true for step in (-1, 1)
-    )
-    recoded_pair = len(true) == len(predicted) == 2
-    mostly_strange = len(strange) > max(FEW_CLASSES, len(predicted) / 2)
-    points = len(true) == 2 < len(strange) and all(number(key) is not None for key in strange)
-    if strange == predicted or shifted or recoded_pair or mostly_strange or points:
-        true_shown, shown = (
-            sorted(filter(None, _commonest_first(levels[c])), key=natural_order) for c in (truth, prediction)
-        )
-        raise InputError(
-            f"{source}: {quoted(truth.name)} holds {listing(true_shown, 8)} but {quoted(prediction.name)} "
-            f"holds {listing(shown, 8)}. Write both in the same labels. If these really are all classes and "
-            "not scores or a regression's output, list them with --classes."
         )
 
 

@@ -9,7 +9,8 @@ from reportgen.load.columns import Column
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.infer.roles import Roles
 from reportgen.load.infer.score_type import SLACK
-from reportgen.load.labels import customary_pair, loose, naming_for
+from reportgen.load.infer.unanswered import among, second_class
+from reportgen.load.labels import customary_pair, loose, naming_for, rough
 from reportgen.load.profile import Extent, Levels, Source
 from reportgen.settings import Settings
 
@@ -31,7 +32,11 @@ class ConfidenceTest:
             return model
         score = model.scores[0]
         by_name = names.fold(score.name) in names.CONFIDENCE
-        high = [label for label in model.consulted if self._never_below_chance(extent, label)]
+        high = [
+            label
+            for label in model.consulted
+            if self._never_below_chance(self._low(score, extent, label), label)
+        ]
         for label in high:
             if by_name or self._unordered(score, label):
                 return self._of(model, label)
@@ -44,7 +49,7 @@ class ConfidenceTest:
             if len(predicted) == 1 and predicted != {self._positive(label)}:
                 raise self._unsure(score, f"is always high, while {quoted(label.name)} is always one class")
         truth = self.roles.truth
-        if self._never_below_chance(extent, truth) and not high:
+        if self._never_below_chance(extent.low, truth) and not high:
             if self.settings.truth is None and self._unordered(score, truth):
                 raise InputError(
                     f"{self.source.name}: {quoted(score.name)} is high for every class of "
@@ -92,8 +97,15 @@ class ConfidenceTest:
         )
 
     def _classes(self, label: Column) -> set[str]:
-        cells = self.levels[label].rows
-        return {loose(key) for key in naming_for(cells, [cells]).keys(cells)}
+        """Without the answers off the list, each of which would lower what chance is."""
+        levels = self.levels[label]
+        if label != self.roles.truth:
+            known = set(map(rough, self.settings.classes or self._classes(self.roles.truth)))
+            if len(known) == 1 and (second := second_class(min(known), [levels], self.settings)):
+                known.add(second)
+            listed = among(levels, known)
+            levels = listed if listed.rows else levels
+        return {loose(key) for key in naming_for(levels.rows, [levels.rows]).keys(levels.rows)}
 
     def _positive(self, label: Column) -> str | None:
         if self.settings.positive is not None:
@@ -101,11 +113,19 @@ class ConfidenceTest:
         pair = customary_pair(self._classes(label))
         return pair[1] if pair else None
 
-    def _never_below_chance(self, extent: Extent, label: Column) -> bool:
+    def _low(self, score: Column, extent: Extent, label: Column) -> float:
+        """The lowest score beside an answer. A failed call is often saved with a confidence of 0."""
+        classes = self._classes(label)
+        if all(loose(cell) in classes for cell in self.levels[label].rows):
+            return extent.low
+        bounds = self.source.bounds_by_level(score, label)
+        return min((low for cell, (low, _) in bounds.items() if loose(cell) in classes), default=extent.low)
+
+    def _never_below_chance(self, low: float, label: Column) -> bool:
         true, predicted = self._classes(self.roles.truth), self._classes(label)
         seen = len(true | predicted) if true & predicted else max(len(true), len(predicted))
         classes = max(2, seen, len(self.settings.classes))
-        return extent.low >= 1 / classes - (SLACK if classes == 2 else ROUNDING)
+        return low >= 1 / classes - (SLACK if classes == 2 else ROUNDING)
 
     def _unordered(self, score: Column, label: Column) -> bool:
         """The class varies, and no threshold on the score gives it."""

@@ -4,33 +4,40 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reportgen.load.columns import Column, Group
 from reportgen.load.labels import Naming
-from reportgen.load.plan import MISSING, Coding, Gap
+from reportgen.load.plan import MISSING, OFF_LIST, Coding, Gap, ModelPlan
 from reportgen.load.profile import Extent, Levels, Source
+
+NO_SCORE = "no score"
+NO_PREDICTION = "no predicted class"
 
 
 def score_gap(groups: Iterable[Group], extents: Mapping[Group, Extent]) -> Gap:
-    return Gap(cause="no score", numbers=tuple(group for group in groups if extents[group].missing))
+    return Gap(cause=NO_SCORE, numbers=tuple(group for group in groups if extents[group].missing))
 
 
-def all_gaps(truth: Column, levels: Mapping[Column, Levels], naming: Naming, scores: Gap) -> tuple[Gap, ...]:
-    """`levels` has the truth and the predictions in use."""
+def presence(column: Column, levels: Levels, naming: Naming) -> Coding:
+    """Tells only which cells are missing, for use before the classes are known."""
+    return Coding(column, {cell: MISSING if naming.key(cell) is None else 0 for cell in levels.rows})
 
-    def presence(column: Column) -> Coding:
-        cells = levels[column].rows
-        return Coding(column, {cell: MISSING if naming.key(cell) is None else 0 for cell in cells})
 
-    return (
-        *([Gap(cause="no partner in the labels file", unmatched=True)] if truth.joined else []),
-        Gap(cause="no true class", codings=(presence(truth),)),
-        scores,
-        Gap(cause="no predicted class", codings=tuple(presence(c) for c in levels if c != truth)),
-    )
+def truth_gaps(truth: Coding) -> list[Gap]:
+    unmatched = [Gap(cause="no partner in the labels file", unmatched=True)] if truth.column.joined else []
+    return [*unmatched, Gap(cause="no true class", codings=(truth,))]
+
+
+def all_gaps(truth: Coding, models: Sequence[ModelPlan], *, skip: bool) -> tuple[Gap, ...]:
+    """`skip` also leaves out the rows that some model did not answer."""
+    predicted = tuple(model.predicted for model in models if model.predicted)
+    unanswered = [
+        Gap(cause=NO_PREDICTION, codings=predicted),
+        Gap(cause="a prediction that is no class", codings=predicted, positions=(OFF_LIST,)),
+    ]
+    return (*truth_gaps(truth), *(model.unscored for model in models), *(unanswered if skip else []))
 
 
 def remaining(source: Source, levels: Mapping[Column, Levels], gaps: Sequence[Gap]) -> dict[Column, Levels]:
     """A label that stands only in rows that are left out must not become a class."""
-    losing = any(gap.numbers or any(MISSING in c.positions.values() for c in gap.codings) for gap in gaps)
-    if not losing:
+    if not any(gap.numbers or gap.lacking for gap in gaps):
         return dict(levels)
     columns = [column for column, own in levels.items() if own.complete]
     kept = zip(columns, source.levels_without(columns, gaps), strict=True)

@@ -8,8 +8,9 @@ from reportgen.errors import InputError, listing, quoted
 from reportgen.load.columns import Column
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.infer.classes import FEW_CLASSES, Classes
+from reportgen.load.infer.gaps import NO_PREDICTION, NO_SCORE
 from reportgen.load.infer.positive import scored_class
-from reportgen.load.plan import ModelPlan, Scoring, Step
+from reportgen.load.plan import NO_ANSWER, Gap, ModelPlan, Scoring, Step
 from reportgen.load.profile import Extent, Levels
 from reportgen.predictions import ModelSpec
 from reportgen.settings import ScoreType, Settings, flag
@@ -68,7 +69,12 @@ def binary_model(
     threshold = DEFAULT_THRESHOLDS.get(scores.kind) if settings.threshold is None else settings.threshold
     decided_by: Decider = "column" if model.decides else None if threshold is None else "threshold"
     scored = _binary_scoring(model, scores, classes, positive)
-    return _model(model, classes, levels, decided_by=decided_by, scored=scored, threshold=threshold)
+    found = _model(model, classes, levels, decided_by=decided_by, scored=scored, threshold=threshold)
+    if model.confidence and not model.decides and settings.unanswered != "skip":
+        # A threshold on `NO_OPINION` would turn no answer into a right one half of the time.
+        unscored = replace(found.plan.unanswered, cause=NO_SCORE, numbers=found.plan.unscored.numbers)
+        return replace(found, plan=replace(found.plan, unscored=unscored))
+    return found
 
 
 def multiclass_model(
@@ -146,7 +152,15 @@ def _model(
         predicted = classes.coding(model.prediction, levels[model.prediction])
         if decided_by == "column":
             reading.append(f"The prediction is in column {quoted(model.prediction.name)}.")
-    return Model(spec, ModelPlan(scoring=scoring, predicted=predicted), reading)
+    plan = ModelPlan(
+        scoring=scoring,
+        predicted=predicted,
+        unscored=Gap(
+            cause=NO_SCORE, numbers=(model.scores,) if scored and scored.scores.extent.missing else ()
+        ),
+        unanswered=Gap(cause=NO_PREDICTION, codings=(predicted,) if predicted else (), positions=NO_ANSWER),
+    )
+    return Model(spec, plan, reading)
 
 
 def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Settings) -> None:

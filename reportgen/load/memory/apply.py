@@ -11,9 +11,10 @@ from reportgen.load.columns import Column
 from reportgen.load.decode.cells import to_arrow
 from reportgen.load.decode.codes import code_type
 from reportgen.load.decode.numbers import Numbers
+from reportgen.load.memory.accounting import complete_rows, coverages
 from reportgen.load.memory.profile import MemorySource
-from reportgen.load.plan import Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
-from reportgen.predictions import ModelSpec, Outputs, Predictions, Slicing
+from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
+from reportgen.predictions import ModelSpec, Outputs, Predictions, Problem, Slicing
 
 Kept = Mask | slice
 EVERY_ROW = slice(None)
@@ -21,7 +22,8 @@ EVERY_ROW = slice(None)
 
 def apply(plan: Plan, source: MemorySource) -> Predictions:
     problem = plan.problem
-    kept, left_out = _complete_rows(plan, source)
+    complete, left_out = complete_rows(plan, source)
+    kept: Kept = complete if left_out else EVERY_ROW
     truth = source.positions(plan.truth)[kept]
     weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
     amounts = [values > 0 for values in (weight, count) if values is not None]
@@ -33,7 +35,7 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         read=source.rows,
         used=len(truth),
         left_out=left_out,
-        unmatched_labels=source.join.unmatched_labels if source.join else 0,
+        unmatched_labels=source.unmatched_labels,
         repeated_ids=_repeated_ids(plan.id, source, kept) if plan.id else None,
     )
     return Predictions(
@@ -41,8 +43,8 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         rows=rows,
         truth=truth,
         outputs=tuple(
-            _outputs(model, spec, problem.positive, source, kept)
-            for model, spec in zip(plan.models, problem.models, strict=True)
+            replace(_outputs(model, spec, problem, truth, source, kept), coverage=covered)
+            for model, spec, covered in zip(plan.models, problem.models, coverages(plan, source), strict=True)
         ),
         weight=weight,
         count=count,
@@ -50,27 +52,17 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
     )
 
 
-def _complete_rows(plan: Plan, source: MemorySource) -> tuple[Kept, dict[str, int]]:
-    kept = np.ones(source.rows, np.bool_)
-    left_out = {}
-    for gap in plan.gaps:
-        if masks := source.gap_masks(gap):
-            lost = kept & np.logical_or.reduce(masks)
-            if rows := int(np.count_nonzero(lost)):
-                left_out[gap.cause] = rows
-                kept &= ~lost
-    return (kept if left_out else EVERY_ROW), left_out
-
-
 def _amounts(column: Column | None, source: MemorySource, kept: Kept) -> Floats | None:
     return source.numbers((column,))[0][kept].astype(np.float64) if column else None
 
 
 def _outputs(
-    model: ModelPlan, spec: ModelSpec, positive: int | None, source: MemorySource, kept: Kept
+    model: ModelPlan, spec: ModelSpec, problem: Problem, truth: Integers, source: MemorySource, kept: Kept
 ) -> Outputs:
     predicted = source.positions(model.predicted)[kept] if model.predicted else None
-    decision = predicted if spec.decided_by == "column" else None
+    decision = None
+    if predicted is not None and spec.decided_by == "column":
+        decision = _no_answer_as_wrong(predicted, truth, problem) if model.unanswered.lacking else predicted
     if model.scoring is None:
         return Outputs(scores=None, predicted=decision)
     numbers = source.numbers(model.scoring.group)
@@ -92,11 +84,19 @@ def _outputs(
         case "negate":
             np.subtract(0, scores, out=scores)
         case "confidence":
-            np.subtract(1, scores, out=scores, where=predicted != positive)
+            assert predicted is not None
+            np.subtract(1, scores, out=scores, where=predicted != problem.positive)
+            scores[:, predicted < 0] = NO_OPINION
         case "subtract":
             with np.errstate(over="ignore"):
                 scores = scores[:1] - scores[1:]
     return Outputs(scores=scores[0] if len(scores) == 1 else scores, predicted=decision)
+
+
+def _no_answer_as_wrong(predicted: Integers, truth: Integers, problem: Problem) -> Integers:
+    size = len(problem.classes)
+    wrong = 1 - truth if size == 2 else np.array(size)
+    return np.where(predicted < 0, wrong, predicted).astype(code_type(size))
 
 
 def _usable_as_it_is(values: Numbers, scoring: Scoring) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Integers
+from reportgen.arrays import Integers, Mask
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load.decode.cells import to_numpy
 from reportgen.load.header import Header
@@ -17,7 +17,8 @@ NO_PARTNER = -1
 class Join:
     partners: Integers
     """For each prediction, a row of the labels file or `NO_PARTNER`."""
-    unmatched_labels: int
+    unmatched: Mask
+    """The rows of the labels file that no prediction has."""
 
 
 def join(predictions: Table, labels: Table, id_name: str) -> Join:
@@ -35,10 +36,10 @@ def join(predictions: Table, labels: Table, id_name: str) -> Join:
             f"{labels.place(int(first[row]))}). The labels file needs one row for each --id."
         )
     partners = to_numpy(pc.index_in(own, value_set=theirs, skip_nulls=True), null=NO_PARTNER)
-    matched = np.count_nonzero(np.bincount(partners[partners != NO_PARTNER]))
-    if not matched:
+    unmatched = np.bincount(partners[partners != NO_PARTNER], minlength=len(theirs)) == 0
+    if unmatched.all():
         raise InputError(
             f"No id of {predictions.name} ({listing(own[:3])}, …) is in {labels.name} "
             f"({listing(theirs[:3])}, …). Check --id and --labels."
         )
-    return Join(partners, len(theirs) - int(matched))
+    return Join(partners, unmatched)

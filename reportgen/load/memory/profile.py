@@ -15,7 +15,7 @@ from reportgen.load.decode.codes import Coded, TooManyValuesError
 from reportgen.load.decode.numbers import Numbers
 from reportgen.load.labels import spelling
 from reportgen.load.memory.join import NO_PARTNER, Join, join
-from reportgen.load.plan import MISSING, Coding, Gap
+from reportgen.load.plan import Coding, Gap
 from reportgen.load.profile import Extent, Fault, Levels
 from reportgen.load.read.table import Table
 
@@ -26,7 +26,7 @@ class MemorySource:
     ) -> None:
         """`tables` stand side by side, row for row; `labels` is joined to them on `id_name`."""
         self.name = tables[0].name
-        self._tables, self._labels, self._id_name = tables, labels, id_name
+        self._tables, self.labels, self._id_name = tables, labels, id_name
         self._homes = {column: table for table in tables for column in table.columns}
         if labels:
             self._homes |= {replace(column, joined=True): labels for column in labels.columns}
@@ -40,10 +40,14 @@ class MemorySource:
 
     @cached_property
     def join(self) -> Join | None:
-        if not (self._labels and self._id_name):
+        if not (self.labels and self._id_name):
             return None
         holders = (t for t in self._tables if any(column.name == self._id_name for column in t.columns))
-        return join(next(holders, self._tables[0]), self._labels, self._id_name)
+        return join(next(holders, self._tables[0]), self.labels, self._id_name)
+
+    @property
+    def unmatched_labels(self) -> int:
+        return int(np.count_nonzero(self.join.unmatched)) if self.join else 0
 
     def fetch(self, labels: Iterable[Column], numbers: Iterable[Column], ids: Iterable[Column]) -> None:
         wanted = [list(labels), [column for column in numbers if column not in self._numbers], list(ids)]
@@ -98,7 +102,7 @@ class MemorySource:
         return Levels(rows, complete=len(rows) <= limit)
 
     def levels_without(self, columns: Sequence[Column], gaps: Sequence[Gap]) -> list[Levels]:
-        kept = ~np.logical_or.reduce([mask for gap in gaps for mask in self.gap_masks(gap)])
+        kept = self.rows_without(gaps)
         return [Levels(Coded(own.codes[kept], own.cells).rows_by_cell()) for own in map(self.coded, columns)]
 
     def positions(self, coding: Coding) -> Integers:
@@ -107,12 +111,17 @@ class MemorySource:
         positions = [coding.positions.get(cell, code) for code, cell in enumerate(coded.cells)]
         return coded.recoded(positions, max(positions) + 1)
 
-    def gap_masks(self, gap: Gap) -> list[Mask]:
-        masks = [self.positions(c) == MISSING for c in gap.codings if MISSING in c.positions.values()]
+    def has_gap(self, gap: Gap) -> Mask | None:
+        """Null if it is known that no row has it."""
+        masks = [np.isin(self.positions(coding), gap.positions) for coding in gap.lacking]
         masks += [self.missing(group) for group in gap.numbers]
         if gap.unmatched and self.join:
             masks.append(self.join.partners == NO_PARTNER)
-        return masks
+        return reduce(np.logical_or, masks) if masks else None
+
+    def rows_without(self, gaps: Sequence[Gap]) -> Mask | slice:
+        masks = [mask for gap in gaps if (mask := self.has_gap(gap)) is not None]
+        return ~reduce(np.logical_or, masks) if masks else slice(None)
 
     def extents(self, groups: Sequence[Group]) -> list[Extent]:
         self.fetch((), (column for group in groups for column in group), ())
