@@ -126,4 +126,4 @@ def _fetch_likely_columns(source: MemorySource, table: Table, settings: Settings
         table.name, sum(shard.rows_to_read for shard in table.shards), max(1, width(tuple(numbers)))
     )
     labels = [*roles.labels, *(column for column in roles.by if not column.continuous)]
-    source.fetch(labels, numbers, [roles.id] if roles.id else [])
+    source.fetch(labels, numbers, [roles.id] if roles.id else [], roles.keys)

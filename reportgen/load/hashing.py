@@ -33,6 +33,8 @@ def content_hash(predictions: Predictions) -> str:
         arrays += [outputs.scores, None if outputs.predicted is None else outputs.predicted.astype(small)]
     for slicing, positions in zip(problem.slicings, predictions.slices, strict=True):
         arrays.append(positions.astype(code_type(len(slicing.values)), copy=False))
+    if predictions.clusters is not None:
+        arrays.append(predictions.clusters.astype(np.int32, copy=False))
     layout: dict[str, object] = {
         "classes": [loose(name) for name in problem.classes],
         "slices": [[loose(value) for value in slicing.values] for slicing in problem.slicings],

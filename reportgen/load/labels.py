@@ -24,6 +24,9 @@ PAIRS = (
 MISSING_SPELLINGS = ("NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "null", "None", "\\N")
 MISSING_WORDS = frozenset(word.casefold() for word in MISSING_SPELLINGS)
 
+MISSING_ID = f"(?i)^({'|'.join(map(re.escape, MISSING_SPELLINGS))})$"
+WHOLE_ID = r"^-?[0-9]+$"
+
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})([.,]0+)?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}")

@@ -20,8 +20,11 @@ PREDICTION = (
     *("y_pred", "pred", "predict", "prediction", "predicted", "prediction_label", ".pred_class"),
     *("preds", "predictions", "pred_label", "pred_class", "predicted_label", "predicted_class"),
 )
+ROW_ID = ("rowindex", ".row", "row_ids", "row_id", "id")
+"""The first of these that a table has is its id."""
 COST_COLUMNS = ("predicted", "truth", "cost")
 
+_PERSON = re.compile(r"(id[_.]?)?(patient|subject|participant|customer|user|person)([_.]?id)?")
 _STEMS = {*SCORE, ".pred", "pred", "y_pred", "p", "logprob", "log_prob"} - {"confidence"}
 _STEM = "|".join(re.escape(stem).replace("_", "[_ ]") for stem in sorted(_STEMS, key=lambda s: (-len(s), s)))
 _FAMILY = re.compile(rf"((?:{_STEM})(?:_class)?[_. ])(.+)", re.IGNORECASE | re.DOTALL)
@@ -77,6 +80,12 @@ def common_start(names: Iterable[str]) -> str:
 
 def looks_like_id(name: str) -> bool:
     return bool(re.search(r"(^|[_.])(id|index|key|uuid)$", fold(name)) or re.search(r"[a-z]I[dD]$", name))
+
+
+def person(name: str) -> str | None:
+    """The customary word for a cluster in a name such as PatientID."""
+    match = _PERSON.fullmatch(fold(name))
+    return match[2] if match else None
 
 
 def expected(settings: Settings) -> frozenset[str]:

@@ -76,6 +76,15 @@ class ModelPlan:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Clustering:
+    column: Column
+    clusters: int
+    """Among the rows that are used."""
+    missing: int
+    """Lines without a value, each a cluster of its own."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     problem: Problem
     truth: Coding
@@ -84,7 +93,8 @@ class Plan:
     models: tuple[ModelPlan, ...]
     weight: Column | None
     count: Column | None
-    id: Column | None
+    repeated_ids: int | None
+    clustering: Clustering | None
     slices: tuple[Coding | Bands, ...]
     gaps: tuple[Gap, ...]
     """Why rows are left out. A row counts under the first gap that it has."""

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from reportgen.load.columns import Column, Group, Location, Raw
 from reportgen.load.labels import spelling
-from reportgen.load.plan import Gap
+from reportgen.load.plan import Coding, Gap
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,27 @@ class Extent:
         return "float16" if self.half_precision else "float32" if self.single_precision else "float64"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Repeats:
+    """How lines share the values of a column of ids. An empty cell, NA and the like are no value."""
+
+    lines: int
+    """With a value."""
+    distinct: int
+    missing: int
+    """Lines without a value."""
+    repeated_texts: int
+    """Lines whose cell an earlier one has, where NA is a text like any other."""
+    largest: float
+    """The most rows with one value. Here a line stands for its count of rows."""
+    pairs: float
+    """The sum over the values of their rows squared."""
+    whole_numbers: bool
+    """Like the next, only to be relied on if some value repeats."""
+    has_first: bool
+    """They are whole numbers, and 0 or 1 is among them."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """What to look for: a cell or a row's sum outside the bounds, or a cell of some sort."""
@@ -67,6 +88,10 @@ class Source(Protocol):
 
     @property
     def columns(self) -> Sequence[Column]: ...
+
+    @property
+    def shards(self) -> int:
+        """How many files the predictions came in."""
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]: ...
 
@@ -89,6 +114,18 @@ class Source(Protocol):
 
     def all_distinct(self, column: Column) -> bool:
         """No number occurs twice."""
+
+    def can_be_ids(self, column: Column) -> bool:
+        """Reading it as ids raises nothing."""
+
+    def repeats(self, column: Column, gaps: Sequence[Gap], count: Column | None) -> Repeats:
+        """In the rows that have none of the gaps, as for the next two."""
+
+    def share_matching(self, column: Column, gaps: Sequence[Gap], pattern: str) -> float:
+        """Of the distinct ids."""
+
+    def truth_varies(self, column: Column, gaps: Sequence[Gap], truth: Coding) -> bool:
+        """Some id has rows of different classes."""
 
     def locate(self, group: Group, fault: Fault) -> Location | None:
         """A row with the fault, if there is one."""

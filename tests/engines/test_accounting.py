@@ -99,3 +99,35 @@ def test_thousands_of_different_answers(engine, tmp_path):
     pd.DataFrame({"truth": truth, "pred": pred}).to_csv(tmp_path / "a.csv", index=False)
     expected, _ = assert_same(engine, tmp_path / "a.csv")
     assert expected.outputs[0].coverage.counted_wrong.tolist() == [3000, 3000, 0]
+
+
+AT = np.arange(90)
+CLUSTERED = {
+    "integers": ({"patient_id": AT // 3, "id": AT}, {}, 30),
+    "the coarser": ({"rowIndex": AT % 45, "user": [f"u{at % 15}" for at in AT]}, {}, 15),
+    "missing cells": ({"patient_id": [*map(str, AT[:84] // 3), "NA", "NA", "", None, None, "\\N"]}, {}, 34),
+    "missing integers": ({"ward": pd.array([*AT[:88] // 4, None, None], "Int64")}, {"cluster": "ward"}, 24),
+    "counts": ({"patient_id": AT, "n": 1 + AT % 2}, {"count": "n"}, 90),
+    "restarts": ({"id": AT % 45}, {}, None),
+    "no ids": (
+        {"id": ["Fold1", "Fold2"] * 45, "subject": ["Art", "Law"] * 45, "user": [["a"]] * 90},
+        {},
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize(("columns", "options", "clusters"), CLUSTERED.values(), ids=CLUSTERED)
+def test_clusters(engine, tmp_path, columns, options, clusters):
+    table = pd.DataFrame({"truth": AT % 2, "prob": AT / 128, **columns})
+    table[:45].to_parquet(tmp_path / "a.parquet")
+    table[45:].to_parquet(tmp_path / "b.parquet")
+    expected, found = assert_same(engine, str(tmp_path / "*.parquet"), **options)
+    assert expected.rows.clusters == clusters
+    if clusters:
+        in_order = [
+            cluster for _, cluster in sorted(zip(found["model0_given_0"], found["cluster"], strict=True))
+        ]
+        assert pd.factorize(np.array(in_order))[0].tolist() == pd.factorize(expected.clusters)[0].tolist()
+    else:
+        assert "cluster" not in found

@@ -50,18 +50,11 @@ def account(
         used=used,
         left_out=dict(left_out),
         unmatched_labels=source.unmatched_labels,
-        repeated_ids=_repeated_ids(everything, plan, source),
+        repeated_ids=plan.repeated_ids,
+        clusters=plan.clustering.clusters if plan.clustering else None,
     )
     sums = {name: kept[name] for name in ("truth", "rows", "amount", "square")}
     return rows, sums, _coverages(found, plan, source)
-
-
-def _repeated_ids(everything: Frame, plan: Plan, source: EngineSource) -> int | None:
-    if plan.id is None:
-        return None
-    ids = everything.filter(nw.col("gap") == USED).select(id=source.id_text(plan.id)).drop_nulls()
-    extra = ids.group_by("id").agg(rows=nw.len()).select(extra=nw.col("rows") - 1)
-    return int(max(0, summed(extra, [], extra=nw.col("extra").sum())["extra"][0]))
 
 
 def _lost_amounts(plan: Plan, source: EngineSource) -> dict[str, nw.Expr]:

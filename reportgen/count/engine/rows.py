@@ -18,6 +18,7 @@ from reportgen.load.engines.expressions import (
     real,
     sigmoid,
 )
+from reportgen.load.engines.ids import with_cluster
 from reportgen.load.engines.profile import EngineSource
 from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan
 from reportgen.metrics.catalogue.multiclass import TOP_K
@@ -37,12 +38,20 @@ def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
 
 def all_rows(plan: Plan, source: EngineSource) -> Frame:
     """Adds `gap` (the first cause for leaving the row out, or `USED`), `truth`, `amount`, `square`,
-    `slice0`, …."""
+    `slice0`, …, and `cluster` if the rows are clustered.
+
+    A row without an id is a cluster of its own, whose value may differ from one query to the next.
+    """
+    frame = source.frame
+    if clustering := plan.clustering:
+        frame = with_cluster(
+            frame, source.fields[clustering.column], source.backend, some_missing=clustering.missing > 0
+        )
     gaps = [(test, at) for at, gap in enumerate(plan.gaps) if (test := source.has_gap(gap)) is not None]
     weight, count = (
         source.numbers((column,))[0] if column else real(1) for column in (plan.weight, plan.count)
     )
-    return source.frame.with_columns(
+    return frame.with_columns(
         gap=first_of(gaps, USED),
         truth=source.positions(plan.truth),
         amount=weight * count,

@@ -113,7 +113,7 @@ def _encode_fixed_text(values: NDArray[np.str_], limit: int) -> Coded:
 def _encode_arrow(cells: Arrow, limit: int) -> Coded:
     if pa.types.is_null(cells.type) or not len(cells):
         return Coded(np.zeros(len(cells), np.int8), [None])
-    cells = _unnested(cells)
+    cells = unnested(cells)
     if pa.types.is_float16(cells.type):
         cells = cells.cast(pa.float32())
     if pa.types.is_dictionary(cells.type) and any(len(chunk.dictionary) > limit for chunk in cells.chunks):
@@ -134,7 +134,7 @@ def _encode_arrow(cells: Arrow, limit: int) -> Coded:
     return merge(parts)
 
 
-def _unnested(cells: Arrow) -> Arrow:
+def unnested(cells: Arrow) -> Arrow:
     """Arrow cannot hash a list. One with a single item is that item, and any other its text."""
     if not pa.types.is_nested(cells.type):
         return cells
@@ -172,18 +172,3 @@ def _day(cell: Raw) -> Raw:
         return datetime.date.fromisoformat(str(cell))
     except ValueError:
         return cell
-
-
-def id_texts(cells: Cells) -> Arrow:
-    """Ids as text, so that 7, 7.0 and "7" are one id and "007" another. An empty id is null."""
-    import pyarrow.compute as pc
-
-    cells = to_arrow(cells) if isinstance(cells, np.ndarray) else _unnested(plain(cells))
-    if pa.types.is_floating(cells.type):
-        values = to_numpy(cells, null=math.nan).tolist()
-        cells = pa.chunked_array([["" if math.isnan(v) else f"{v:.17g}" for v in values]], pa.string())
-    texts: Arrow = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
-    if pc.any(pc.ends_with(texts, ".0")).as_py():
-        texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
-    present = pc.binary_length(texts).cast(pa.bool_())
-    return pc.if_else(present, texts, pa.nulls(1, pa.large_string())[0])

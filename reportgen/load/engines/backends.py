@@ -36,11 +36,17 @@ class Backend(Protocol):
 
     def with_columns(self, table: Any, sql: Sequence[str]) -> Any: ...
 
+    @property
+    def row_number(self) -> str:
+        """SQL for a number that no other row has. A row may get another in the next query."""
+
     def distinct(self, table: Any) -> int:
         """Roughly how many values the column `score` takes."""
 
 
 class DuckDB:
+    row_number = "row_number() OVER ()"
+
     def __init__(self, connection: Any) -> None:
         self._connection = connection
 
@@ -80,6 +86,8 @@ class DuckDB:
 
 
 class Spark:
+    row_number = "monotonically_increasing_id()"
+
     def __init__(self, session: Any) -> None:
         self._session = session
 

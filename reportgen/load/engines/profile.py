@@ -12,6 +12,8 @@ import numpy as np
 
 from reportgen.errors import InputError, quoted
 from reportgen.load.columns import Column, Group, Location, Raw, not_a_number
+from reportgen.load.engines import ids
+from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.binning import binned_key, fit_grid
 from reportgen.load.engines.expressions import (
     Frame,
@@ -28,13 +30,16 @@ from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
 from reportgen.load.labels import MISSING_WORDS, spelling
 from reportgen.load.plan import MISSING, Coding, Gap
-from reportgen.load.profile import Extent, Fault, Levels
+from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
 PARTNER = "partner"
 
 
 class EngineSource:
-    def __init__(self, table: Table, labels: Table | None, id_name: str | None) -> None:
+    def __init__(
+        self, backend: Backend, table: Table, labels: Table | None, id_name: str | None, *, shards: int
+    ) -> None:
+        self.backend, self.shards = backend, shards
         self.name, self.frame = table.name, table.frame
         self.fields = table.fields | (labels.fields if labels else {})
         self.columns = list(self.fields)
@@ -47,30 +52,10 @@ class EngineSource:
         if labels and id_name:
             self._join(table, labels, id_name)
 
-    def id_text(self, column: Column) -> nw.Expr:
-        """So that 7, 7.0 and "7" are one id. An empty id is null."""
-        field = self.fields[column]
-        cell = nw.col(field.name)
-        if field.dtype.is_integer():
-            return cell.cast(nw.String())
-        if field.dtype.is_float():
-            cell = cell.fill_nan(None)
-            return (
-                nw.when((cell == cell.floor()) & (cell.abs() < 2**63))
-                .then(cell.cast(nw.Int64()).cast(nw.String()))
-                .otherwise(cell.cast(nw.String()))
-            )
-        text = cell.cast(nw.String()).str.strip_chars()
-        return (
-            nw.when(text.str.contains(r"^-?\d+\.0$"))
-            .then(text.str.replace_all(r"\.0$", ""))
-            .otherwise(nw.when(text.str.len_chars() > 0).then(text))
-        )
-
     def _join(self, table: Table, labels: Table, id_name: str) -> None:
         own, theirs = (
             each.frame.with_columns(
-                join_id=self.id_text(Header(each.name, list(each.fields)).named(id_name, "--id"))
+                join_id=ids.id_text(each.fields[Header(each.name, list(each.fields)).named(id_name, "--id")])
             )
             for each in (table, labels)
         )
@@ -278,6 +263,20 @@ class EngineSource:
             not summed(values.group_by("value").agg(rows=nw.len()), [], most=nw.col("rows").max())["most"][0]
             > 1
         )
+
+    def can_be_ids(self, column: Column) -> bool:
+        return not self.fields[column].dtype.is_nested()
+
+    def repeats(self, column: Column, gaps: Sequence[Gap], count: Column | None) -> Repeats:
+        return ids.repeats(
+            self.rows_without(gaps), self.fields[column], self.numbers((count,))[0] if count else None
+        )
+
+    def share_matching(self, column: Column, gaps: Sequence[Gap], pattern: str) -> float:
+        return ids.share_matching(self.rows_without(gaps), self.fields[column], pattern)
+
+    def truth_varies(self, column: Column, gaps: Sequence[Gap], truth: Coding) -> bool:
+        return ids.varies_within(self.rows_without(gaps), self.fields[column], self.positions(truth))
 
     def locate(self, group: Group, fault: Fault) -> Location | None:
         """An engine's rows have no order, so this gives the column and the least faulty value, and no

@@ -67,7 +67,7 @@ def planned(engine: Engine, source: Any, settings: Settings) -> Iterator[Planned
             joined = (
                 from_files(backend, _common_name(labels), labels, settings, "labels_") if labels else None
             )
-            profiled = EngineSource(table, joined, settings.id)
+            profiled = EngineSource(backend, table, joined, settings.id, shards=max(1, len(files)))
             plan = infer_plan(profiled, settings, read_costs(costs, None))
             yield PlannedTable(plan, profiled, backend, files, labels, costs)
         except backend.errors as error:

@@ -13,6 +13,7 @@ from reportgen.load.cost_entry import CostEntry
 from reportgen.load.header import Header
 from reportgen.load.infer.candidates import Candidate, find_candidates, inferred_scores
 from reportgen.load.infer.classes import MOST_CLASSES, Classes, check_truth, find_labels, infer_classes
+from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
 from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
@@ -111,6 +112,12 @@ def _plan(
     for model in models:
         reading += model.reading + unanswered_sentences(model.plan, answerable, settings)
     reading += _amount_sentences(roles) + [sentence for cut in cuts for sentence in cut.reading]
+    clusters = infer_clusters(source, roles, truth, gaps, {c for each in candidates for c in each.scores})
+    reading += clusters.reading
+    resolved = _resolved(settings, roles, models, None if positive is None else classes.names[positive])
+    if clusters.clustering and not roles.cluster:
+        name = clusters.clustering.column.name
+        resolved = replace(resolved, cluster="None" if name == "none" else name)
     problem = Problem(
         classes=classes.names,
         positive=positive,
@@ -118,7 +125,7 @@ def _plan(
         slicings=tuple(cut.slicing for cut in cuts),
         prices=cost_matrix(classes, positive, costs, settings),
         reading=tuple(reading),
-        settings=_resolved(settings, roles, models, None if positive is None else classes.names[positive]),
+        settings=resolved,
     )
     return Plan(
         problem=problem,
@@ -127,7 +134,8 @@ def _plan(
         models=plans,
         weight=roles.weight,
         count=roles.count,
-        id=roles.id,
+        repeated_ids=clusters.repeated_ids,
+        clustering=clusters.clustering,
         slices=tuple(cut.plan for cut in cuts),
         gaps=gaps,
     )

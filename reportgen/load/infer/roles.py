@@ -1,6 +1,7 @@
 """Assign columns to roles, as far as their names and the flags tell."""
 
 import fnmatch
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reportgen.errors import InputError, listing, near_miss, quoted
@@ -27,6 +28,14 @@ class Roles:
     weight: Column | None
     count: Column | None
     id: Column | None
+    cluster: Column | None
+    """That named by --cluster."""
+    independent: bool
+    """--cluster none was given."""
+    found_id: Column | None
+    """Without --id, a column with a customary name for one."""
+    found_clusters: tuple[Column, ...]
+    """Without --cluster, the columns with a customary name for one."""
     by: tuple[Column, ...]
     spare: Header
     """Where scores may be looked for."""
@@ -34,6 +43,11 @@ class Roles:
     @property
     def amounts(self) -> Group:
         return tuple(column for column in (self.weight, self.count) if column)
+
+    @property
+    def keys(self) -> list[Column]:
+        """Besides --id, the columns that may tell clusters apart."""
+        return [column for column in (self.cluster, self.found_id, *self.found_clusters) if column]
 
     @property
     def labels(self) -> list[Column]:
@@ -53,7 +67,9 @@ def find_roles(header: Header, settings: Settings) -> Roles:
     by = tuple(_plain(header.named(name, "--by"), "--by") for name in settings.by)
     own = Header(header.source, [column for column in header.columns if not column.joined])
     predictions = tuple(own.named(name, "--pred") for name in settings.pred)
-    spare = own.without(truth, weight, count, id_column, *predictions)
+    independent = _says_none(settings.cluster, header)
+    cluster = None if independent else optional(settings.cluster, "--cluster")
+    spare = own.without(truth, weight, count, id_column, cluster, *predictions)
     found = spare.customary(names.PREDICTION)
     scores = tuple(score_group(spec, own, spare.without(*found)) for spec in settings.score)
     scored = {column for group in scores for column in group}
@@ -66,6 +82,13 @@ def find_roles(header: Header, settings: Settings) -> Roles:
         raise InputError(f"{quoted(weight.name)} is given as both --weight and --count. Give one of them.")
     if len(set(by)) < len(by):
         raise InputError(f"--by names the same column twice: {listing(settings.by)}.")
+    if cluster == truth:
+        raise InputError(
+            f"{quoted(truth.name)} is both the truth and --cluster. "
+            "Name what the rows share, such as a patient."
+        )
+    free = [] if independent else _could_be_ids(header, {truth, weight, count, *predictions, *scored})
+    ids = (column for name in names.ROW_ID for column in free if names.fold(column.name) == name)
     return Roles(
         truth=truth,
         scores=scores,
@@ -75,9 +98,29 @@ def find_roles(header: Header, settings: Settings) -> Roles:
         weight=weight,
         count=count,
         id=id_column,
+        cluster=cluster,
+        independent=independent,
+        found_id=None if id_column else next(ids, None),
+        found_clusters=() if cluster else tuple(c for c in free if names.person(c.name) and c != id_column),
         by=by,
         spare=spare.without(*found),
     )
+
+
+def _says_none(cluster: str | None, header: Header) -> bool:
+    """Any other letter case reaches a column that is called none."""
+    return (
+        cluster is not None
+        and names.fold(cluster) == "none"
+        and (cluster == "none" or not header.matching(cluster))
+    )
+
+
+def _could_be_ids(header: Header, taken: Collection[Column | None]) -> list[Column]:
+    """Only columns that their own name would find again, as it does when the run is repeated."""
+    customary = (c for c in header.columns if names.fold(c.name) in names.ROW_ID or names.person(c.name))
+    plain = (c for c in customary if c.kind in ("text", "number") and not (c.repeated or c.continuous))
+    return [column for column in plain if column not in taken and header.matching(column.name) == [column]]
 
 
 def _check_pairing(settings: Settings) -> None:

@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.evaluation import Rows
 from reportgen.load.columns import Column
-from reportgen.load.decode.cells import to_arrow
 from reportgen.load.decode.codes import code_type
 from reportgen.load.decode.numbers import Numbers
 from reportgen.load.memory.accounting import complete_rows, coverages
+from reportgen.load.memory.clusters import cluster_codes
 from reportgen.load.memory.profile import MemorySource
 from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
 from reportgen.predictions import ModelSpec, Outputs, Predictions, Problem, Slicing
@@ -36,7 +35,8 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         used=len(truth),
         left_out=left_out,
         unmatched_labels=source.unmatched_labels,
-        repeated_ids=_repeated_ids(plan.id, source, kept) if plan.id else None,
+        repeated_ids=plan.repeated_ids,
+        clusters=plan.clustering.clusters if plan.clustering else None,
     )
     return Predictions(
         problem=replace(problem, slicings=tuple(slicing for slicing, _ in slices)),
@@ -49,6 +49,7 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         weight=weight,
         count=count,
         slices=tuple(positions for _, positions in slices),
+        clusters=cluster_codes(source.ids(plan.clustering.column, plan.gaps)) if plan.clustering else None,
     )
 
 
@@ -122,11 +123,3 @@ def _slice(
     present = np.bincount(positions, minlength=len(slicing.values)) > 0
     shown = tuple(value for value, has_rows in zip(slicing.values, present, strict=True) if has_rows)
     return replace(slicing, values=shown), (np.cumsum(present) - 1).astype(code_type(len(shown)))[positions]
-
-
-def _repeated_ids(column: Column, source: MemorySource, kept: Kept) -> int:
-    ids = source.ids(column)
-    if not isinstance(kept, slice):
-        ids = ids.filter(to_arrow(kept.view(np.int8)).cast(pa.bool_()))
-    given = len(ids) - int(ids.null_count)
-    return given - (len(ids.unique()) - bool(ids.null_count))

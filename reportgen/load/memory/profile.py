@@ -2,22 +2,28 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.errors import InputError
 from reportgen.load.columns import Column, Group, Location, Raw
 from reportgen.load.decode.cells import Arrow, to_arrow
 from reportgen.load.decode.codes import Coded, TooManyValuesError
+from reportgen.load.decode.ids import Ids, matching, number_ids
 from reportgen.load.decode.numbers import Numbers
 from reportgen.load.labels import spelling
+from reportgen.load.memory.clusters import repeats_of, varies_within
 from reportgen.load.memory.join import NO_PARTNER, Join, join
 from reportgen.load.plan import Coding, Gap
-from reportgen.load.profile import Extent, Fault, Levels
+from reportgen.load.profile import Extent, Fault, Levels, Repeats
 from reportgen.load.read.table import Table
+
+UNREADABLE = (InputError, pa.ArrowException)
 
 
 class MemorySource:
@@ -25,7 +31,7 @@ class MemorySource:
         self, tables: Sequence[Table], labels: Table | None = None, id_name: str | None = None
     ) -> None:
         """`tables` stand side by side, row for row; `labels` is joined to them on `id_name`."""
-        self.name = tables[0].name
+        self.name, self.shards = tables[0].name, len(tables[0].shards)
         self._tables, self.labels, self._id_name = tables, labels, id_name
         self._homes = {column: table for table in tables for column in table.columns}
         if labels:
@@ -33,6 +39,8 @@ class MemorySource:
         self.columns = list(self._homes)
         self._coded: dict[Column, Coded] = {}
         self._numbers: dict[Column, Numbers] = {}
+        self._id_values: dict[Column, Arrow] = {}
+        self._ids: dict[Column, tuple[Sequence[Gap], Ids]] = {}
 
     @property
     def rows(self) -> int:
@@ -49,10 +57,25 @@ class MemorySource:
     def unmatched_labels(self) -> int:
         return int(np.count_nonzero(self.join.unmatched)) if self.join else 0
 
-    def fetch(self, labels: Iterable[Column], numbers: Iterable[Column], ids: Iterable[Column]) -> None:
-        wanted = [list(labels), [column for column in numbers if column not in self._numbers], list(ids)]
+    def fetch(
+        self,
+        labels: Iterable[Column],
+        numbers: Iterable[Column],
+        ids: Iterable[Column],
+        keys: Sequence[Column] = (),
+    ) -> None:
+        wanted = [
+            list(labels),
+            [column for column in numbers if column not in self._numbers],
+            list(ids),
+            keys,
+        ]
         for table in dict.fromkeys(self._homes.values()):
             own = [[column for column in columns if self._homes[column] is table] for columns in wanted]
+            if own[3]:
+                # Keys only ride along to save a pass. If the fault is another column's, it recurs below.
+                with suppress(*UNREADABLE):
+                    table.fetch(labels=own[0], numbers=own[1], ids=own[2], keys=own[3])
             table.fetch(labels=own[0], numbers=own[1], ids=own[2])
         for table in self._tables[1:]:
             if table.rows != self.rows:
@@ -82,9 +105,37 @@ class MemorySource:
                 self._numbers[column] = np.ascontiguousarray(block)
         return [self._numbers[column] for column in group]
 
-    def ids(self, column: Column) -> Arrow:
-        ids = self._homes[column].ids(column)
-        return ids.take(to_arrow(self.join.partners)) if column.joined and self.join else ids
+    def _keys(self, column: Column) -> Arrow:
+        if column not in self._id_values:
+            self._id_values[column] = self._homes[column].keys(column)
+        return self._id_values[column]
+
+    def ids(self, column: Column, gaps: Sequence[Gap]) -> Ids:
+        """Of the rows that have none of the gaps."""
+        known = self._ids.get(column)
+        if known is None or known[0] is not gaps:
+            values, kept = self._keys(column), self.rows_without(gaps)
+            if column.joined and self.join:
+                values, kept = values.take(to_arrow(self.join.partners[kept])), slice(None)
+            known = self._ids[column] = gaps, number_ids(values, kept)
+        return known[1]
+
+    def can_be_ids(self, column: Column) -> bool:
+        try:
+            self._keys(column)
+        except UNREADABLE:
+            return False
+        return True
+
+    def repeats(self, column: Column, gaps: Sequence[Gap], count: Column | None) -> Repeats:
+        counts = self.numbers((count,))[0][self.rows_without(gaps)] if count else None
+        return repeats_of(self.ids(column, gaps), counts)
+
+    def share_matching(self, column: Column, gaps: Sequence[Gap], pattern: str) -> float:
+        return float(matching(self.ids(column, gaps).values, pattern).mean())
+
+    def truth_varies(self, column: Column, gaps: Sequence[Gap], truth: Coding) -> bool:
+        return varies_within(self.ids(column, gaps), self.positions(truth)[self.rows_without(gaps)])
 
     def missing(self, group: Group) -> Mask:
         return reduce(np.logical_or, map(np.isnan, self.numbers(group)))

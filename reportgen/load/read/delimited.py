@@ -108,8 +108,9 @@ class Delimited:
             cells = self._read_tidy(typed) or (self._read_tidy(coded) if typed != coded else None)
             if cells and not self._has_stray_rows(cells) and self._quotes_agree(cells):
                 return cells
-            self._tidy = False
-        return self._read_untidy(list(text))
+        untidy = self._read_untidy(list(text))
+        self._tidy = False
+        return untidy
 
     def _read_tidy(self, types: Mapping[int, pa.DataType]) -> dict[int, Arrow] | None:
         content = self._content

@@ -12,7 +12,7 @@ from reportgen.load.read.values import is_pandas, table_columns
 from reportgen.predictions import Problem
 from reportgen.settings import Settings
 
-SINGLE = ("truth", "weight", "count", "id")
+SINGLE = ("truth", "weight", "count", "id", "cluster")
 SEVERAL = ("score", "pred", "by")
 
 
