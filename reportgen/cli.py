@@ -17,6 +17,7 @@ from reportgen import report as api
 from reportgen.archive.checksums import JSON
 from reportgen.config import SETTINGS, build_options
 from reportgen.errors import ReportgenError
+from reportgen.threads import ctrl_c_deferred
 from reportgen.version import __version__
 
 DONE, FAILED, REFUSED, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130
@@ -116,7 +117,8 @@ def build(config: str | None, **flags: Any) -> None:
     api.template_folder(options.get("template"))
     files = list(options["files"])
     with _progress("Starting") as show_stage:
-        from reportgen import pipeline
+        with ctrl_c_deferred():
+            from reportgen import pipeline
 
         evaluation = pipeline.run(
             files[0] if len(files) == 1 else files,

@@ -14,8 +14,9 @@ from reportgen.evaluation import Evaluation, Input
 from reportgen.load import content_hash, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
 from reportgen.review import requirements as gates
+from reportgen.review.comparisons import primary_key
 from reportgen.settings import Settings, make_settings
-from reportgen.threads import in_background
+from reportgen.threads import ctrl_c_deferred, in_background
 
 # The measuring stages are imported where they start, so that reading need not wait for SciPy.
 if TYPE_CHECKING:
@@ -40,10 +41,12 @@ def run(
 
     if while_waiting is None:
         return work()
-    pending = in_background(work)
-    importlib.import_module("reportgen.review.assemble")
-    if not pending.done():
-        while_waiting()
+    with ctrl_c_deferred():
+        pending = in_background(work)
+        for module in ("scipy.special", "reportgen.measure.models", "reportgen.review.assemble"):
+            importlib.import_module(module)
+        if not pending.done():
+            while_waiting()
     return pending.result()
 
 
@@ -77,6 +80,8 @@ def _evaluate(
 ) -> Evaluation:
     """`reweight` is whether --prevalence reweights the classes."""
     required = [gates.parse(text) for text in settings.require]
+    if settings.primary is not None:
+        primary_key(settings.primary)
     engine = engine_for(source, settings)
     versions = in_background(lambda: software_versions(engine))
     if engine:
@@ -84,22 +89,28 @@ def _evaluate(
         with open_in_engine(engine, source, settings, arrays) as table:
             from reportgen.count.engine.counting import Counter
 
-            counter = Counter(table.plan, table.source, table.backend)
+            counter = Counter(table.plan, table.source, table.backend, reweight=reweight)
             counts = counter.count()
         inputs = table.inputs(counter.digest.hexdigest())
     else:
-        counts, inputs = _count_in_memory(source, settings, arrays, on_stage, as_content)
+        counts, inputs = _count_in_memory(source, settings, arrays, on_stage, as_content, reweight)
     on_stage("Measuring")
-    from reportgen.review.assemble import assess
+    from reportgen.measure.models import measure
+    from reportgen.review.assemble import review
 
     provenance = record(
         inputs, counts.problem.settings, defaulted=left_to_default(settings), versions=versions.result()
     )
-    return assess(counts, required, provenance)
+    return review(measure(counts), required, provenance)
 
 
 def _count_in_memory(
-    source: Any, settings: Settings, arrays: Mapping[str, object], on_stage: Stage, as_content: Input | None
+    source: Any,
+    settings: Settings,
+    arrays: Mapping[str, object],
+    on_stage: Stage,
+    as_content: Input | None,
+    reweight: bool,
 ) -> "tuple[Counts, list[Input]]":
     on_stage("Reading")
     loaded = load(source, settings, arrays=arrays)
@@ -111,4 +122,4 @@ def _count_in_memory(
     on_stage("Counting")
     from reportgen.count.rows import count
 
-    return count(loaded.predictions), inputs
+    return count(loaded.predictions, reweight=reweight), inputs

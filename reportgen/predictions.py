@@ -53,7 +53,7 @@ class Problem:
     """A position in `classes`; null for more than two classes."""
     models: tuple[ModelSpec, ...]
     slicings: tuple[Slicing, ...]
-    prices: Floats | None
+    cost_matrix: Floats | None
     """The cost of each cell of the confusion matrix, as [predicted, truth]."""
     reading: tuple[str, ...]
     """What was taken as what, a sentence each."""

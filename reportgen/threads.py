@@ -1,9 +1,11 @@
 """Run array work side by side. numpy releases the interpreter lock, so threads are enough."""
 
 import os
+import signal
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -43,3 +45,19 @@ def both(first: Callable[[], Item], second: Callable[[], Result], *, size: int) 
         return first(), second()
     pending = in_background(second)
     return first(), pending.result()
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """For imports beside other threads: Python can swallow an interrupt there, and keep its import lock."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)

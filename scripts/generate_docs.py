@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.archive.stored import schema
 from reportgen.metrics.catalogue import FAMILIES
-from reportgen.metrics.measure import Measure
+from reportgen.metrics.measure import AnyMeasure
 
 DOCS = Path(__file__).parents[1] / "docs"
 INTRODUCTION = """\
@@ -26,7 +26,7 @@ def bound(value: float) -> str:
     return ("∞" if value == math.inf else "−∞" if value == -math.inf else f"{value:g}").replace("-", "−")
 
 
-def row(measure: Measure) -> str:
+def row(measure: AnyMeasure) -> str:
     also = f" (also {', '.join(measure.aliases)})" if measure.aliases else ""
     low, high = map(bound, measure.range)
     cells = [

@@ -19,6 +19,9 @@ from reportgen.metrics.catalogue import CATALOGUE
 # Another processor or numpy sums in another order, and an iterative fit magnifies the last bits.
 RELATIVE_TOLERANCE = 1e-7
 ABSOLUTE_TOLERANCE = 1e-10
+# A logistic fit takes its variance from its last step but one, so another path to the fit moves that further.
+FITTED_BOUNDS = re.compile(r"calibration_(slope|intercept)\.(low|high|se)$")
+FITTED_TOLERANCE = 1e-4
 WORDING = frozenset({"text", "title", "reason", "method", "question", "note", "captions", "averages_text"})
 CHECKED_ELSEWHERE = frozenset({"format", "provenance", "reading"})
 KEYED_BY_DATA = frozenset({"class_counts", "class_effective", "per_class", "class_views", "unanswered"})
@@ -84,7 +87,7 @@ class Compared:
             self._tables(then, now, place)
         elif isinstance(then, list) and isinstance(now, list):
             self._lists(then, now, place)
-        elif not _close(then, now):
+        elif not _close(then, now, fitted=bool(FITTED_BOUNDS.search(place.general))):
             self._differ(then, now, place)
 
     def _records(self, then: Record, now: Record, place: Place) -> None:
@@ -217,8 +220,10 @@ def _subject(requirement: Requirement) -> str:
     return f"{key}.{bound or 'value'}"
 
 
-def _close(then: object, now: object) -> bool:
+def _close(then: object, now: object, *, fitted: bool) -> bool:
     if isinstance(then, int | float) and isinstance(now, int | float) and float in (type(then), type(now)):
+        if fitted:
+            return math.isclose(then, now, rel_tol=FITTED_TOLERANCE, abs_tol=FITTED_TOLERANCE)
         return math.isclose(then, now, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
     return then == now
 

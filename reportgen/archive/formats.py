@@ -175,7 +175,8 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
     Settings: "cluster unanswered primary",
 }
 _NAMES_OF_1 = _OF_SLICES | _RANKING | _CALIBRATION | _OF_MODELS | _FINDINGS
-_NAMES_NEW_IN_2 = _names("skill calibration weakness replace coverage slice_disparity skill_between_slices")
+_NAMES_NEW_IN_2 = _names("skill calibration weakness replace coverage ece_if_calibrated mean_score")
+_NAMES_NEW_IN_2 |= _names("slice_disparity skill_between_slices unanswered")
 
 FORMATS = {
     1: Format(

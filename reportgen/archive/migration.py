@@ -116,16 +116,16 @@ def settings_as_meant(stored: Evaluation) -> Settings:
 
 def _predictions_became_classes(stored: Evaluation) -> bool:
     # With a score for each class they were refused, and --classes could pair those columns anew.
-    scored_by_class = any(model.score_type not in (None, "confidence") for model in stored.models)
-    return stored.task == "multiclass" and not scored_by_class and 0 in stored.class_counts.values()
+    unscored = (None, "confidence") if stored.task == "multiclass" else (None,)
+    return all(model.score_type in unscored for model in stored.models) and 0 in stored.class_counts.values()
 
 
-def is_same_run_with_two_classes(old: Evaluation, new: Evaluation) -> bool:
-    """An off-list prediction made a third class in format 1, so no positive class was filled in then."""
-    if not (old.format == 1 and new.task == "binary" and _predictions_became_classes(old)):
-        return False
-    settings = replace(settings_as_meant(new), positive=None)
-    return fingerprint(new.provenance.inputs, settings) == old.provenance.fingerprint
+def is_same_run(old: Evaluation, new: Evaluation) -> bool:
+    """Format 1 filled in no cluster, nor a positive class where an off-list prediction made a third one."""
+    settings = replace(new.provenance.settings, cluster=None)
+    if new.task == "binary" and old.task == "multiclass" and _predictions_became_classes(old):
+        settings = replace(settings_as_meant(new), cluster=None, positive=None)
+    return old.format == 1 and fingerprint(new.provenance.inputs, settings) == old.provenance.fingerprint
 
 
 def prevalence_reweights(stored: Evaluation) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.archive.checksums import CHECKSUMS, JSON, checksum_list, listed_checksums, sha256
-from reportgen.archive.migration import is_same_run_with_two_classes
+from reportgen.archive.migration import is_same_run
 from reportgen.archive.stored import decode, fingerprint_of
 from reportgen.archive.swapping import finish_or_undo, locked, swap
 from reportgen.errors import ReportgenError
@@ -87,6 +87,6 @@ def _is_same_run(old: bytes, new: bytes) -> bool:
     if fingerprint_of(old) == fingerprint_of(new):
         return True
     try:
-        return is_same_run_with_two_classes(decode(old), decode(new))
+        return is_same_run(decode(old), decode(new))
     except ReportgenError:
         return False

@@ -1,194 +1,242 @@
-"""One model's counts for two classes in, its `Model` out."""
+"""Measure a model of two classes."""
 
-from typing import Any
+import dataclasses
 
 import numpy as np
+from msgspec.structs import replace
 
-from reportgen.arrays import Integers
-from reportgen.evaluation import Curve, Metrics, Model, Recalibration, ScoreView
-from reportgen.measure.decided import (
-    cells,
-    class_measures,
-    decision_measures,
-    in_catalogue_order,
-    of_one_class,
-)
-from reportgen.metrics import calibration, costs, curves, ranking, recalibration, thresholds
-from reportgen.metrics.calibration import Losses
-from reportgen.metrics.catalogue.decisions import ONE_CLASS
-from reportgen.metrics.catalogue.ranking import MEASURES as RANKING
-from reportgen.metrics.confusion import Confusion
-from reportgen.metrics.counts import ModelCounts, Part
-from reportgen.metrics.intervals import proportion
-from reportgen.metrics.numerics import logit, sigmoid
-from reportgen.metrics.tally import Steps, Tally
-from reportgen.predictions import ModelSpec, Problem
+from reportgen.evaluation import Curve, Metrics, Model, ScoreView
+from reportgen.measure import parts
+from reportgen.measure.measures import class_tables, in_catalogue_order, measured
+from reportgen.measure.results import Calibration, MeasuredModel, MeasuredSlice, Rate
+from reportgen.metrics import bands, costs, curves, equivocal, rates, thresholds
+from reportgen.metrics.calibration import Forecast, Isotonic
+from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.counts import Counts, ModelCounts, Part
+from reportgen.metrics.decisions import BinaryDecisions
+from reportgen.metrics.measure import Basis
+from reportgen.metrics.numerics import sigmoid
+from reportgen.metrics.ranking import Ranked
+from reportgen.metrics.tables import OneClass
+from reportgen.predictions import ModelSpec
 from reportgen.threads import both
 
 MOST_DISTINCT_COUNTED = 1000
-Fields = dict[str, Any]
+COMPARED_RATES = {
+    "detection_prevalence": rates.SELECTION_RATE,
+    "recall": rates.RECALL,
+    "fpr": rates.FPR,
+    "prevalence": rates.PREVALENCE,
+}
 
 
-def _probabilities(tally: Tally, spec: ModelSpec) -> Tally:
-    return tally.mapped(sigmoid) if spec.score_type == "logit" else tally
+@dataclasses.dataclass(frozen=True)
+class Binary:
+    counts: Counts
+    spec: ModelSpec
+    positive: int
 
-
-def _prevalence(tally: Tally) -> Metrics:
-    positives, negatives = tally.sides
-    return {
-        "prevalence": proportion(
-            positives.total, negatives.total, positives.squares_above[0], negatives.squares_above[0]
+    def _decisions(self, part: Part) -> BinaryDecisions:
+        problem = self.counts.problem
+        return BinaryDecisions(
+            clustered=self.counts.clustered,
+            confusion=part.confusion,
+            labels=problem.classes,
+            rows=part.decided_rows,
+            cost_matrix=problem.cost_matrix,
+            ordered=problem.settings.ordered,
+            positive=self.positive,
+            prevalence=problem.settings.prevalence,
+            threshold=thresholds.threshold_probability(self.spec),
         )
-    }
 
+    @staticmethod
+    def _table(decisions: BinaryDecisions, index: int) -> OneClass:
+        return class_tables(decisions, slice(index, index + 1))[0]
 
-def slice_measures(part: Part, problem: Problem, spec: ModelSpec) -> Metrics:
-    metrics = decision_measures(part.confusion, problem, spec)
-    for tally in part.tallies:
-        steps = tally.steps()
-        metrics = _prevalence(tally) | metrics | ranking.area_measures(steps, ranking.areas(steps))
-        if part.losses is not None:
-            metrics |= calibration.loss_measures(part.losses)
-            metrics["observed_expected_ratio"] = calibration.observed_over_expected(
-                _probabilities(tally, spec)
-            )
-    return in_catalogue_order(metrics)
+    def _decided(self, decisions: BinaryDecisions, table: OneClass, *, in_slice: bool = False) -> Metrics:
+        if self.spec.decided_by is not None:
+            return measured(decisions, table, in_slice=in_slice)
+        prevalence = CATALOGUE["prevalence"].estimate(table)
+        assert prevalence is not None
+        return {"prevalence": prevalence}
 
+    def _ranked(self, part: Part) -> Ranked:
+        rows = next(iter(part.scored_rows), None)
+        return Ranked(clustered=self.counts.clustered, steps=part.tallies[0].steps(), rows=rows)
 
-def calibration_fit(
-    probabilities: Tally, logits: Tally, losses: Losses
-) -> tuple[Metrics, Recalibration | None]:
-    metrics, line = recalibration.logistic(logits, calibration.design_effect(losses))
-    metrics["observed_expected_ratio"] = calibration.observed_over_expected(probabilities)
-    metrics["spiegelhalter_z"] = calibration.spiegelhalter(probabilities, losses)
-    return metrics, None if line is None else recalibration.platt(logits, *line)
+    def _forecast(self, part: Part) -> Forecast | None:
+        if part.losses is None:
+            return None
+        return Forecast(
+            clustered=self.counts.clustered,
+            given=part.tallies[0],
+            are_logits=self.spec.score_type == "logit",
+            rows=next(iter(part.scored_rows), None),
+            known_losses=part.losses,
+        )
 
+    def slice(self, part: Part) -> MeasuredSlice:
+        decisions, forecast = self._decisions(part), self._forecast(part)
+        table = self._table(decisions, self.positive)
+        scored: list[Basis] = [self._ranked(part)] if part.tallies else []
+        scored += [*parts.scoring(part, self.counts), *([forecast] if forecast else [])]
+        metrics = in_catalogue_order(
+            self._decided(decisions, table, in_slice=True) | measured(*scored, in_slice=True)
+        )
+        return MeasuredSlice(
+            metrics=metrics,
+            bases=[decisions, table, *scored] if self.counts.models[1:] else [],
+            sizes=parts.effective_sizes(part, self.counts),
+            calibration=[Calibration(None, bands.whole(forecast))] if forecast else [],
+            class_sizes=decisions.counts.positives,
+            recalls=rates.RECALL.of(decisions.counts),
+            rates={
+                key: Rate(value, rate.effective_rows(table))
+                for key, rate in COMPARED_RATES.items()
+                if key in metrics and (value := metrics[key].value) is not None
+            },
+            score_range=curves.finite_range(part.tallies[0]) if part.tallies else None,
+        )
 
-def assess_binary(counts: ModelCounts, problem: Problem, spec: ModelSpec) -> Model:
-    whole = counts.whole
-    assert problem.positive is not None
-    metrics = decision_measures(whole.confusion, problem, spec)
-    fields: Fields = {}
-    if whole.confusion is not None:
-        decided = of_one_class(whole.confusion.quadrants, problem.positive)
-        fields |= {
-            "prevalence_curves": costs.prevalence_curves(decided),
-            "cost_line": costs.cost_line(decided),
+    def model(self, counted: ModelCounts) -> MeasuredModel:
+        spec, part, classes = self.spec, counted.whole, self.counts.problem.classes
+        decisions, decides = self._decisions(part), spec.decided_by is not None
+        table = self._table(decisions, self.positive)
+        everyone, by_class = parts.answered(counted.coverage, part, self.counts)
+        found = MeasuredModel(
+            metrics=self._decided(decisions, table) | measured(everyone),
+            bases=[decisions, table],
+            sizes=parts.effective_sizes(part, self.counts),
+            coverage=counted.coverage,
+            record=Model(
+                name=spec.name,
+                score_type=spec.score_type,
+                decided_by=spec.decided_by,
+                threshold=spec.threshold if spec.decided_by == "threshold" else None,
+                confusion=parts.cells(part.confusion, classes)[0] if decides else [],
+                metrics={},
+                disagreement=counted.disagreement,
+                binning=counted.binning,
+                prevalence_curves=costs.prevalence_curves(table.counts) if decides else {},
+                cost_line=costs.cost_line(table.counts) if decides else None,
+            ),
+        )
+        if part.tallies:
+            found = self._with_scores(found, counted)
+        metrics = in_catalogue_order(found.metrics)
+        # Each class is taken as the positive one, so that a requirement can name either.
+        of_class = {
+            self.positive: {
+                key: each
+                for key, each in metrics.items()
+                if CATALOGUE[key].compute.reads in (OneClass, Ranked)
+            },
+            1 - self.positive: measured(self._table(decisions, 1 - self.positive)) if decides else {},
         }
-    for tally in whole.tallies:
-        score_metrics, score_fields = _scores(tally, whole.losses, problem, spec)
-        metrics = _prevalence(tally) | metrics | score_metrics
-        fields |= score_fields
-        if whole.confusion is not None and spec.threshold is not None:
-            zone_metrics, fields["equivocal_curve"] = _equivocal(
-                counts.rightness or tally, counts.rightness is not None, whole.confusion, problem, spec
-            )
-            metrics |= zone_metrics
-    return Model(
-        per_class=_per_class(whole.confusion, metrics, problem),
-        name=spec.name,
-        score_type=spec.score_type,
-        decided_by=spec.decided_by,
-        threshold=spec.threshold if spec.decided_by == "threshold" else None,
-        confusion=cells(whole.confusion, problem.classes),
-        metrics=in_catalogue_order(metrics),
-        disagreement=counts.disagreement,
-        binning=counts.binning,
-        **fields,
-    )
-
-
-def _per_class(confusion: Confusion | None, metrics: Metrics, problem: Problem) -> dict[str, Metrics]:
-    """Each class taken as the positive one, so that a requirement can name either."""
-    assert problem.positive is not None
-    negative = 1 - problem.positive
-    tables = {
-        problem.positive: {
-            each.key: metrics[each.key] for each in (*ONE_CLASS, *RANKING) if each.key in metrics
-        },
-        negative: {},
-    }
-    if confusion is not None:
-        tables[negative] = class_measures(confusion, negative)
-    return {label: tables[index] for index, label in enumerate(problem.classes)}
-
-
-def _scores(tally: Tally, losses: Losses | None, problem: Problem, spec: ModelSpec) -> tuple[Metrics, Fields]:
-    is_logit = spec.score_type == "logit"
-    probabilities = _probabilities(tally, spec)
-
-    def ranked() -> tuple[Steps, Integers, Metrics]:
-        steps = tally.steps()
-        return steps, calibration.hull(steps), ranking.measures(steps, ranking.areas(steps))
-
-    def fitted() -> tuple[Metrics, Recalibration | None]:
-        return (
-            ({}, None)
-            if losses is None
-            else calibration_fit(probabilities, tally if is_logit else tally.mapped(logit), losses)
+        per_class = {
+            label: measured(by_class[index]) | of_class[index] for index, label in enumerate(classes)
+        }
+        return dataclasses.replace(
+            found, metrics=metrics, record=replace(found.record, metrics=metrics, per_class=per_class)
         )
 
-    (steps, corners, metrics), (fit, correction) = both(ranked, fitted, size=tally.size)
-    on_unit_scale = losses is not None and not is_logit
-    fields = _thresholds(tally, steps, corners, problem, spec, on_unit_scale=on_unit_scale)
-    reliability = None
-    if losses is not None:
-        reliability = calibration.reliability(
-            probabilities, steps, corners, sigmoid if is_logit else np.asarray
+    def _with_scores(self, found: MeasuredModel, counted: ModelCounts) -> MeasuredModel:
+        part, forecast = counted.whole, self._forecast(counted.whole)
+        (tally,), spec = part.tallies, self.spec
+        on_unit_scale = forecast is not None and not forecast.are_logits
+
+        def rank() -> tuple[Ranked, Metrics]:
+            ranked = self._ranked(part)
+            _ = ranked.corners, ranked.rows and ranked.rows_by_step
+            return ranked, measured(ranked)
+
+        def fit() -> Metrics:
+            if forecast is None:
+                return {}
+            _ = forecast.finite
+            both(lambda: forecast.platt, lambda: forecast.intercept, size=tally.size)
+            return measured(forecast)
+
+        of_ranking, fitted = both(rank, fit, size=tally.size)
+        ranked, ranking = of_ranking
+        distinct = tally.distinct(MOST_DISTINCT_COUNTED)
+        view = ScoreView(
+            distribution=curves.histogram(tally, probabilities=on_unit_scale),
+            ranking=curves.ranking(ranked.steps, curves.deciles(tally), cluster_effect=ranked.cluster_effect),
+            reliability=None,
         )
-        metrics |= (
-            fit
-            | calibration.loss_measures(losses)
-            | calibration.decomposition(steps, corners, losses.brier.mean)
+        record = replace(found.record, view=view, distinct_scores=None if distinct is None else len(distinct))
+        found = dataclasses.replace(
+            found,
+            metrics=found.metrics | ranking | fitted,
+            bases=[*found.bases, ranked],
+            record=self._with_thresholds(record, part, ranked, on_unit_scale=on_unit_scale),
         )
-        metrics["ece"] = calibration.ece(reliability.bands)
-        grid = thresholds.decision_grid(probabilities)
-        fields["decision_curves"] = costs.decision_curves(
-            probabilities, grid, grid if is_logit else spec.cuts(grid)
+        if spec.threshold is not None:
+            zone, curve = self._equivocal(counted, spec.threshold)
+            record = replace(found.record, equivocal_curve=curve)
+            found = dataclasses.replace(found, metrics=found.metrics | zone, record=record)
+        return found if forecast is None else self._with_probabilities(found, part, view, ranked, forecast)
+
+    def _with_thresholds(self, record: Model, part: Part, ranked: Ranked, *, on_unit_scale: bool) -> Model:
+        (tally,), matrix, spec = part.tallies, self.counts.problem.cost_matrix, self.spec
+        of_quadrants = None if matrix is None else costs.quadrant_costs(matrix, self.positive)
+        best = thresholds.best_thresholds(ranked.steps, ranked.corners, of_quadrants, ranked.cluster_effect)
+        marked = [
+            each for each in (spec.threshold, *(choice.threshold for choice in best)) if each is not None
+        ]
+        listed = np.union1d(thresholds.candidates(tally, probabilities=on_unit_scale), marked)
+        return replace(
+            record,
+            best_thresholds=best,
+            threshold_table=thresholds.threshold_table(tally, listed, spec.cuts(listed), of_quadrants),
+            cost_curve=costs.cost_curve(ranked.steps, ranked.corners) if best else None,
         )
-    distinct = tally.distinct(MOST_DISTINCT_COUNTED)
-    view = ScoreView(
-        distribution=curves.histogram(tally, probabilities=on_unit_scale),
-        ranking=curves.ranking(steps, curves.deciles(tally)),
-        reliability=reliability,
-    )
-    return metrics, fields | {
-        "view": view,
-        "recalibration": correction,
-        "distinct_scores": None if distinct is None else len(distinct),
-    }
 
+    def _with_probabilities(
+        self, found: MeasuredModel, part: Part, view: ScoreView, ranked: Ranked, forecast: Forecast
+    ) -> MeasuredModel:
+        clustered, grid = self.counts.clustered, thresholds.decision_grid(forecast.tally)
+        bins = bands.Bins(clustered=clustered, probabilities=forecast)
+        isotonic = Isotonic(
+            clustered=clustered, steps=ranked.steps, corners=ranked.corners, brier=forecast.losses.brier.mean
+        )
+        bases = [*parts.scoring(part, self.counts), bins, isotonic]
+        checked, tested = parts.calibration_of(forecast)
+        cuts = grid if forecast.are_logits else self.spec.cuts(grid)
+        return dataclasses.replace(
+            found,
+            metrics=found.metrics | measured(*bases),
+            bases=[*found.bases, forecast, *bases],
+            calibration=[checked],
+            recalibration_gain=parts.recalibration_gain(forecast),
+            record=replace(
+                found.record,
+                view=replace(view, reliability=parts.reliability(bins, tested, ranked)),
+                recalibration=forecast.platt,
+                decision_curves=costs.decision_curves(forecast.tally, grid, cuts),
+            ),
+        )
 
-def _thresholds(
-    tally: Tally, steps: Steps, corners: Integers, problem: Problem, spec: ModelSpec, *, on_unit_scale: bool
-) -> Fields:
-    assert problem.positive is not None
-    prices = None if problem.prices is None else costs.quadrant_prices(problem.prices, problem.positive)
-    best = thresholds.best_thresholds(steps, corners, prices)
-    marked = [each for each in (spec.threshold, *(choice.threshold for choice in best)) if each is not None]
-    listed = np.union1d(thresholds.candidates(tally, probabilities=on_unit_scale), marked)
-    return {
-        "best_thresholds": best,
-        "threshold_table": thresholds.threshold_table(tally, listed, spec.cuts(listed), prices),
-        "cost_curve": costs.cost_curve(steps, corners) if best else None,
-    }
-
-
-def _equivocal(
-    tally: Tally, positives_are_right: bool, confusion: Confusion, problem: Problem, spec: ModelSpec
-) -> tuple[Metrics, Curve]:
-    """The zone is in probability where there is one, else in the raw score's own units."""
-    centre = thresholds.threshold_probability(spec)
-    if centre is None:
-        centre, (low, high) = spec.threshold or 0.0, curves.finite_range(tally)
-    else:
-        low, high = 0, 1
-    outside = thresholds.outside_two_sided(
-        _probabilities(tally, spec),
-        centre,
-        positives_are_right=positives_are_right,
-        tolerance=thresholds.zone_tolerance(spec),
-    )
-    width = problem.settings.equivocal
-    metrics = {} if width is None else thresholds.equivocal_measures(outside, width, confusion)
-    return metrics, thresholds.equivocal_curve(outside, max(high - centre, centre - low), confusion)
+    def _equivocal(self, counted: ModelCounts, threshold: float) -> tuple[Metrics, Curve]:
+        """The zone is in probability where there is one, else in the raw score's own units."""
+        part, tolerance = counted.whole, equivocal.zone_tolerance(self.spec)
+        tally, to_scale = (
+            counted.correct or part.tallies[0],
+            sigmoid if self.spec.score_type == "logit" else np.asarray,
+        )
+        centre, (low, high) = thresholds.threshold_probability(self.spec), (0.0, 1.0)
+        if centre is None:
+            centre, (low, high) = threshold, curves.finite_range(tally)
+        outside = equivocal.outside_two_sided(
+            tally.mapped(to_scale),
+            centre,
+            positives_are_right=counted.correct is not None,
+            tolerance=tolerance,
+        )
+        curve = equivocal.equivocal_curve(outside, max(high - centre, centre - low), part.confusion)
+        if (width := self.counts.problem.settings.equivocal) is None:
+            return {}, curve
+        distances = (abs(to_scale(rows.scores) - centre) - tolerance for rows in part.scored_rows)
+        return measured(parts.zone(part, self.counts, outside, width, distances)), curve

@@ -1,81 +1,49 @@
-"""Paired counts in, each challenger's differences from the first model out."""
+"""Paired differences on the same rows: between two models, and between a model and guessing."""
 
-from collections.abc import Iterator
-
-from msgspec.structs import replace
-
-from reportgen.evaluation import Comparison, Estimate, Model
-from reportgen.metrics import paired
+from reportgen.measure.measures import basis_for
+from reportgen.measure.results import MeasuredPart
+from reportgen.metrics import costs
 from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.metrics.counts import PairCounts
-from reportgen.metrics.intervals import undefined
-from reportgen.metrics.measure import Direction
+from reportgen.metrics.decisions import BinaryDecisions, Decisions
+from reportgen.metrics.paired import Difference
+from reportgen.metrics.significance import two_sided
 
-ALPHA = 0.05
-# A difference matters from this share of what the baseline still gets wrong.
-SHARE_THAT_MATTERS = 0.02
-# With fewer rows in a class, DeLong's test finds differences that are not there.
-ROWS_FOR_DELONG = 10
+NOT_PAIRED = "a paired test of it needs each row’s results under both models, which these counts do not give"
 
 
-def _differences(model: Model, baseline: Model, pair: PairCounts) -> Iterator[tuple[str, paired.Difference]]:
-    for key in ("roc_auc", "roc_auc_macro"):
-        if key in model.metrics and key in baseline.metrics:
-            own, other = model.metrics[key], baseline.metrics[key]
-            if own.value is None or other.value is None:
-                yield key, paired.Difference(undefined(own.reason or other.reason or ""), None)
-            elif pair.auc_se is None:
-                reason = (
-                    "DeLong’s paired test needs each row’s rank under both models, which an engine’s sums "
-                    "do not give"
-                )
-                yield key, paired.Difference(Estimate(value=own.value - other.value, reason=reason), None)
-            else:
-                yield key, paired.auc_difference(own.value - other.value, pair.auc_se)
-    for key, moments in pair.differences.items():
-        yield key, (paired.accuracy_difference if key == "accuracy" else paired.loss_difference)(moments)
+def difference(key: str, model: MeasuredPart, baseline: MeasuredPart) -> Difference | str | None:
+    """Null unless both models have the measure; the reason, where it is undefined for one."""
+    if key not in model.metrics or key not in baseline.metrics:
+        return None
+    own, other, measure = model.metrics[key], baseline.metrics[key], CATALOGUE[key]
+    if own.value is None or other.value is None:
+        return (own if own.value is None else other).reason or "it is undefined"
+    value, bases = own.value - other.value, [basis_for(measure, each.bases) for each in (model, baseline)]
+    tested = measure.compute.difference(value, *bases) if all(bases) else None
+    if tested is not None:
+        return tested
+    most = None
+    if own.se and other.se and not any(basis and basis.clustered for basis in bases):
+        most = two_sided(value / (own.se + other.se))
+    return Difference(value, None, "", reason=NOT_PAIRED, most_p_value=most)
 
 
-def _smaller_class(model: Model) -> float:
-    """Its effective number of rows, read from the noise of the prevalence."""
-    prevalence = model.metrics["prevalence"]
-    share = min(prevalence.value or 0, 1 - (prevalence.value or 0))
-    return share**2 * (1 - share) / prevalence.se**2 if prevalence.se else 0
+def no_skill(key: str, model: MeasuredPart) -> float | None:
+    measure = CATALOGUE[key]
+    basis = basis_for(measure, model.bases)
+    return None if basis is None else measure.without_skill(basis)
 
 
-def _judged(comparison: Comparison, baseline: Model, level: float) -> Comparison:
-    if comparison.p_value is None or comparison.value is None:
-        return replace(
-            comparison,
-            reason=comparison.reason or "the difference is the same on every row, so it cannot be tested",
-        )
-    if comparison.metric == "roc_auc" and round(_smaller_class(baseline)) < ROWS_FOR_DELONG:
-        return replace(comparison, reason=f"a class has under {ROWS_FOR_DELONG} rows, too few for the test")
-    if comparison.p_value >= level:
-        return replace(comparison, outcome="no clear difference")
-    higher_is_better = CATALOGUE[comparison.metric].direction is Direction.HIGHER
-    reference = baseline.metrics[comparison.metric].value or 0
-    if abs(comparison.value) < SHARE_THAT_MATTERS * (1 - reference if higher_is_better else reference):
-        return replace(comparison, outcome="negligible difference")
-    return replace(comparison, outcome="better" if (comparison.value > 0) == higher_is_better else "worse")
-
-
-def compare(models: list[Model], pairs: tuple[PairCounts, ...]) -> list[Comparison]:
-    baseline = models[0]
-    comparisons = [
-        Comparison(
-            model=model.name,
-            baseline=baseline.name,
-            metric=key,
-            value=found.value,
-            low=found.low,
-            high=found.high,
-            p_value=p_value,
-            method=found.method,
-            reason=found.reason,
-        )
-        for model, pair in zip(models[1:], pairs, strict=True)
-        for key, (found, p_value) in _differences(model, baseline, pair)
-    ]
-    tests = sum(comparison.p_value is not None for comparison in comparisons)
-    return [_judged(comparison, baseline, ALPHA / max(tests, 1)) for comparison in comparisons]
+def against_guessing(key: str, model: MeasuredPart) -> tuple[int, Difference] | None:
+    """Of expected_cost or net_benefit: the best fixed decision, and the model's measure less that one's."""
+    decisions = basis_for(CATALOGUE[key], model.bases)
+    value, guessed = model.metrics[key].value, no_skill(key, model)
+    if value is None or guessed is None or not isinstance(decisions, Decisions):
+        return None
+    cost_matrix = decisions.cost_matrix
+    if key == "net_benefit" and isinstance(decisions, BinaryDecisions) and decisions.threshold is not None:
+        cost_matrix = costs.net_benefit_costs(decisions.threshold, decisions.positive)
+    assert cost_matrix is not None
+    always, extra_cost = costs.against_guessing(decisions, cost_matrix)
+    untested = Difference(0, None, "", reason=NOT_PAIRED)
+    return always, (extra_cost or untested)._replace(value=value - guessed)

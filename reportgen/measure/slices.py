@@ -1,151 +1,121 @@
-"""The counts of each slice in; its measures, the gaps between slices and who is worse off out."""
+"""Set the slices of one column against each other."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
-from reportgen.evaluation import Model, Slice, SliceGap
-from reportgen.measure import binary, multiclass
-from reportgen.metrics.counts import Counts, ModelCounts, Part
-from reportgen.metrics.intervals import effective_rows, two_sided
-from reportgen.metrics.measure import ratio
-from reportgen.metrics.paired import rate_above
-from reportgen.predictions import ModelSpec, Problem
-from reportgen.threads import each
+from reportgen.evaluation import Estimate, Slice
+from reportgen.measure.results import Column, Contrast, MeasuredSlice, Within
+from reportgen.metrics.counts import Counts, Part
+from reportgen.metrics.curves import as_amount
+from reportgen.metrics.intervals import ratio_of_rates
+from reportgen.metrics.numerics import dot, ratio
+from reportgen.metrics.significance import on_few_clusters, rates_differ, two_sided
+from reportgen.predictions import Slicing
 
-SMALL_ROWS = 30
-SMALL_CLASS = 10
-ALPHA = 0.05
-GAP_THAT_MATTERS = 0.05
-NARROW_GAP = 0.01
-GAP_KEYS = ("detection_prevalence", "recall", "fpr")
+# With fewer rows of a class, an AUC's standard error means little.
+LEAST_RANKED = 5
+RATIOS = ("detection_prevalence", "recall", "fpr", "accuracy")
 
 
-class Test(NamedTuple):
-    slice: int
-    metric: str
-    p_value: float
-    matters: bool
-
-
-def _is_small(part: Part, problem: Problem) -> bool:
-    if part.confusion is None:
-        sizes = [side.effective for side in part.tallies[0].sides]
-        return sum(sizes) < SMALL_ROWS or min(sizes) < SMALL_CLASS
-    counts, squares = part.confusion.quadrants, part.confusion.square_quadrants
-    by_class = np.nan_to_num(ratio((counts.tp + counts.fn) ** 2, squares.tp + squares.fn))
-    return bool(
-        by_class.sum() < SMALL_ROWS - 1e-6
-        or (problem.positive is not None and by_class.min() < SMALL_CLASS - 1e-6)
+def column(
+    slicing: Slicing, parts: Mapping[int, Part], slices: Sequence[MeasuredSlice], counts: Counts
+) -> Column:
+    largest = int(np.argmax([own.class_sizes.sum().round(6) for own in slices]))
+    reference, positive = slices[largest], counts.problem.positive
+    records = [
+        Slice(
+            column=slicing.column,
+            value=slicing.values[value],
+            rows=part.rows,
+            small=False,
+            metrics=own.metrics,
+            events=None if positive is None else as_amount(float(own.class_sizes[positive])),
+            ratios={} if own is reference else _ratios(own, reference),
+        )
+        for (value, part), own in zip(parts.items(), slices, strict=True)
+    ]
+    key = next((key for key in ("roc_auc", "roc_auc_macro") if key in reference.metrics), None)
+    rankings, within = _aucs(slices, key, counts.clustered) if key else (_balanced_accuracies(slices), None)
+    rates = {at: _rates(own, reference) for at, own in enumerate(slices) if own is not reference}
+    return Column(
+        name=slicing.column,
+        slices=slices,
+        records=records,
+        largest=largest,
+        rankings=rankings,
+        rates=rates,
+        within=within,
     )
 
 
-def _error_gap_matters(rate: float, other: float) -> bool:
-    # Where errors are rare, twice as many matter even if the gap is narrow.
-    return rate - other >= (NARROW_GAP if rate >= 2 * other else GAP_THAT_MATTERS)
+def _ratios(own: MeasuredSlice, reference: MeasuredSlice) -> dict[str, Estimate]:
+    shared = [key for key in RATIOS if key in own.rates and key in reference.rates]
+    return {key: ratio_of_rates(own.metrics[key], reference.metrics[key]) for key in shared}
 
 
-def _rate_tests(parts: list[Part], problem: Problem) -> Iterator[Test]:
-    confusions = [part.confusion for part in parts if part.confusion is not None]
-    if not confusions:
-        return
-    # As [slice, counts or squares, quadrant, class].
-    cells = np.array([[confusion.quadrants, confusion.square_quadrants] for confusion in confusions])
-    tp, fp, fn, tn = np.moveaxis(
-        cells.sum(axis=-1) if problem.positive is None else cells[..., problem.positive], -1, 0
-    )
-    errors = {"accuracy": (fn, tp)} if problem.positive is None else {"recall": (fn, tp), "fpr": (fp, tn)}
-    for metric, (wrong, right) in errors.items():
-        # By slice: errors, right decisions, and the squares of each.
-        own = np.array([wrong[:, 0], right[:, 0], wrong[:, 1], right[:, 1]])
-        rest = np.maximum(own.sum(axis=1, keepdims=True) - own, 0)
-        own_rows, rest_rows = effective_rows(*own), effective_rows(*rest)
-        for index in np.flatnonzero((own_rows > 0) & (rest_rows > 0)).tolist():
-            rate, other = (side[0, index] / (side[0, index] + side[1, index]) for side in (own, rest))
-            p_value = rate_above(
-                rate * own_rows[index], own_rows[index], other * rest_rows[index], rest_rows[index]
-            )
-            yield Test(index, metric, p_value, _error_gap_matters(rate, other))
+def _rates(own: MeasuredSlice, reference: MeasuredSlice) -> list[Contrast]:
+    return [
+        Contrast(key, rate.value, other.value, rates_differ(rate.value, rate.rows, other.value, other.rows))
+        for key, rate in own.rates.items()
+        if (other := reference.rates.get(key)) and rate.rows and other.rows
+    ]
 
 
-def _auc_tests(slices: list[Slice], parts: list[Part]) -> Iterator[Test]:
+def _aucs(
+    slices: Sequence[MeasuredSlice], key: str, clustered: bool
+) -> tuple[dict[int, Contrast], Within | None]:
     """Against the other slices' mean AUC: pooled, they would gain from the differences among them."""
     found = {}
-    for index, (each_slice, part) in enumerate(zip(slices, parts, strict=True)):
-        auc = each_slice.metrics.get("roc_auc")
-        if auc is not None and auc.value is not None and auc.se is not None:
-            positives, negatives = (side.effective for side in part.tallies[0].sides)
-            if min(positives, negatives) >= SMALL_CLASS / 2:
-                found[index] = auc.value, auc.se, positives * negatives / (positives + negatives)
+    for at, own in enumerate(slices):
+        auc, sizes = own.metrics[key], own.sizes.by_class[own.sizes.by_class > 0]
+        typical = float(sizes.min() if len(sizes) == 2 else np.median(sizes))
+        if auc.value is not None and auc.se is not None and round(typical, 6) >= LEAST_RANKED:
+            found[at] = (
+                auc.value,
+                auc.se,
+                len(sizes) ** 2 / (1 / sizes).sum(),
+                typical - 1 if clustered else math.inf,
+            )
     if len(found) < 2:
-        return
-    values, errors, sizes = np.array(list(found.values())).T
+        return {}, None
+    values, errors, sizes, dfs = np.array(list(found.values())).T
     # Under the hypothesis of no difference, a small slice is as noisy per row as the others.
     floor = np.sqrt((errors**2 * sizes**2).sum() / sizes.sum() / sizes)
-    for position, index in enumerate(found):
-        shares = np.delete(sizes, position) / np.delete(sizes, position).sum()
-        shortfall = (shares * np.delete(values, position)).sum() - values[position]
-        se = math.sqrt(
-            max(errors[position], floor[position]) ** 2 + ((shares * np.delete(errors, position)) ** 2).sum()
+    contrasts = {}
+    for position, at in enumerate(found):
+        shares = np.where(np.arange(len(found)) == position, 0, sizes)
+        shares /= shares.sum()
+        others = dot(shares, values)
+        se = math.sqrt(max(errors[position], floor[position]) ** 2 + dot(shares, shares, errors, errors))
+        p_value = on_few_clusters(two_sided((values[position] - others) / se), dfs[position]) if se else 1.0
+        contrasts[at] = Contrast(key, float(values[position]), others, p_value)
+    shares = sizes / sizes.sum()
+    return contrasts, Within(key, dot(shares, values), math.sqrt(dot(shares, shares, errors, errors)))
+
+
+def _balanced_accuracies(slices: Sequence[MeasuredSlice]) -> dict[int, Contrast]:
+    """Against the other slices' recalls of the same classes, so that another mix of classes is no fault."""
+    sizes = np.array([own.class_sizes for own in slices])
+    hits = np.nan_to_num([own.recalls for own in slices]) * sizes
+    rows = np.array([own.sizes.by_class for own in slices])
+    other_recalls, other_rows = (
+        ratio(hits.sum(axis=0) - hits, sizes.sum(axis=0) - sizes),
+        rows.sum(axis=0) - rows,
+    )
+    contrasts = {}
+    for at, own in enumerate(slices):
+        shared = (rows[at] > 0) & (other_rows[at] > 1e-9)
+        if shared.sum() < 2:
+            continue
+        recalls, others, size = own.recalls[shared], other_recalls[at, shared], rows[at, shared]
+        # Half a row either way keeps a class of a few rows, all right or all wrong, from seeming certain.
+        smoothed = (recalls * size + 0.5) / (size + 1)
+        spread = np.maximum(others * (1 - others), smoothed * (1 - smoothed))
+        se = math.sqrt(dot(spread, 1 / size + 1 / other_rows[at, shared]))
+        excess = max(abs(float((recalls - others).sum())) - 0.5 / float(size.min()), 0)
+        contrasts[at] = Contrast(
+            "balanced_accuracy", float(recalls.mean()), float(others.mean()), two_sided(excess / se)
         )
-        p_value = two_sided(shortfall / se) / 2 if shortfall > 0 and se > 0 else 1.0
-        yield Test(index, "roc_auc", p_value, shortfall >= GAP_THAT_MATTERS)
-
-
-def _gaps(slices: list[Slice], keys: tuple[str, ...]) -> Iterator[SliceGap]:
-    for key in keys:
-        values = {
-            each.value: value
-            for each in slices
-            if not each.small and key in each.metrics and (value := each.metrics[key].value) is not None
-        }
-        if len(values) > 1:
-            ordered = sorted(values, key=values.__getitem__)
-            yield SliceGap(
-                column=slices[0].column,
-                metric=key,
-                gap=values[ordered[-1]] - values[ordered[0]],
-                lowest=ordered[0],
-                highest=ordered[-1],
-            )
-
-
-def with_slices(model: Model, counted: ModelCounts, spec: ModelSpec, counts: Counts) -> Model:
-    problem = counts.problem
-    measure = multiclass.slice_measures if problem.positive is None else binary.slice_measures
-    slices: list[Slice] = []
-    gaps: list[SliceGap] = []
-    tests: list[Test] = []
-    for slicing, by_value in zip(problem.slicings, counted.slices, strict=True):
-        parts = list(by_value.values())
-        tables = each(
-            lambda part: measure(part, problem, spec),
-            parts,
-            size=max(sum(tally.size for tally in part.tallies) for part in parts) // 4,
-        )
-        column = [
-            Slice(
-                column=slicing.column,
-                value=slicing.values[value],
-                rows=part.rows,
-                small=_is_small(part, problem),
-                metrics=metrics,
-            )
-            for (value, part), metrics in zip(by_value.items(), tables, strict=True)
-        ]
-        tests += [
-            test._replace(slice=len(slices) + test.slice)
-            for test in (*_auc_tests(column, parts), *_rate_tests(parts, problem))
-        ]
-        gaps += _gaps(column, ("accuracy",) if problem.positive is None else GAP_KEYS)
-        slices += column
-    level = ALPHA / max(len(tests) * len(problem.models), 1)
-    for test in tests:
-        if test.matters and test.p_value < level:
-            slices[test.slice] = replace(
-                slices[test.slice], worse_on=[*slices[test.slice].worse_on, test.metric]
-            )
-    return replace(model, slices=slices, slice_gaps=gaps)
+    return contrasts

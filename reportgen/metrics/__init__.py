@@ -1,1 +1,1 @@
-"""Arrays in, numbers out: no files, frames or figures."""
+"""Formulas, intervals and the catalogue of measures. They work on arrays: no files, frames or figures."""

@@ -1,11 +1,10 @@
-"""Intervals from seeded redraws of the confusion matrix's cells, at a cost that the rows do not affect."""
+"""Bootstrap the confusion matrix (Efron 1979) by redrawing its cells, at a cost that no row adds to."""
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.metrics.confusion import Confusion
-from reportgen.metrics.intervals import TAIL
-from reportgen.metrics.measure import Quadrants
+from reportgen.metrics.confusion import Confusion, Quadrants
+from reportgen.metrics.variance import TAIL
 
 METHOD = "bootstrap of the confusion cells"
 DRAWS = 1000
@@ -15,42 +14,37 @@ SEED = 11
 LENT_ROWS = 0.5
 
 
-def _redraw(amounts: Floats, squares: Floats, lent_rows: Floats | float) -> Floats:
+def _redraw(sum_w: Floats, sum_w2: Floats, lent_rows: Floats | float) -> Floats:
     """Draws, along a new first axis, of the cells along the last axis."""
-    filled = (amounts > 0) & (squares > 0)
-    typical = squares.sum(axis=-1, keepdims=True) / amounts.sum(axis=-1, keepdims=True)
-    unit = np.where(filled, squares / np.where(filled, amounts, 1), typical)
-    rows = np.maximum(np.rint((amounts / unit).sum(axis=-1)), 1).astype(np.int64)
+    filled = (sum_w > 0) & (sum_w2 > 0)
+    typical = sum_w2.sum(axis=-1, keepdims=True) / sum_w.sum(axis=-1, keepdims=True)
+    unit = np.where(filled, sum_w2 / np.where(filled, sum_w, 1), typical)
+    rows = np.maximum(np.rint((sum_w / unit).sum(axis=-1)), 1).astype(np.int64)
     # Rounded, so that rescaling the weights cannot change a draw.
-    expected = (np.where(filled, amounts / unit, 0) + lent_rows).astype(np.float32).astype(np.float64)
+    expected = (np.where(filled, sum_w / unit, 0) + lent_rows).astype(np.float32).astype(np.float64)
     shares = expected / expected.sum(axis=-1, keepdims=True)
     drawn = np.random.default_rng(SEED).multinomial(rows, shares, size=(DRAWS, *rows.shape))
-    redrawn_amounts: Floats = unit * drawn
-    return redrawn_amounts
+    drawn_sums: Floats = unit * drawn
+    return drawn_sums
 
 
-def redrawn_quadrants(counts: Quadrants, squares: Quadrants) -> Quadrants:
+def redrawn_quadrants(counts: Quadrants, sum_w2: Quadrants) -> Quadrants:
     """Each class's own two-by-two table, drawn anew. A class with no true rows gets none."""
     positives, negatives = counts.tp + counts.fn > 0, counts.fp + counts.tn > 0
     possible = np.stack([positives, negatives, positives, negatives], axis=-1)
-    drawn = _redraw(np.stack(counts, axis=-1), np.stack(squares, axis=-1), np.where(possible, LENT_ROWS, 0.0))
+    drawn = _redraw(np.stack(counts, axis=-1), np.stack(sum_w2, axis=-1), np.where(possible, LENT_ROWS, 0.0))
     return Quadrants(*np.moveaxis(drawn, -1, 0))
 
 
 def redrawn(confusion: Confusion) -> Confusion:
     """The whole matrix, drawn anew. Past two classes only empty cells are lent rows, a row in all."""
-    size = confusion.classes
-    present = np.unique(confusion.truth)
-    filled = confusion.predicted * size + confusion.truth
-    # Each class that occurs can be predicted rightly, and can be taken for its neighbour.
-    flawless = np.setdiff1d(present, confusion.truth[~confusion.is_right])
-    needed = np.concatenate([present * size + present, (flawless + 1) % size * size + flawless])
-    empty = np.setdiff1d(needed, filled)
-    cells = np.concatenate([filled, empty])
-    amounts, squares = (np.pad(part, (0, len(empty))) for part in (confusion.amounts, confusion.squares))
-    lent = LENT_ROWS if size == 2 else np.where(amounts > 0, 0, LENT_ROWS * 2 / size)
-    drawn = _redraw(amounts, squares, lent)
-    return Confusion(size, cells // size, cells % size, drawn, squares)
+    size, (predicted, truth) = confusion.classes, confusion.unseen_cells()
+    sum_w, sum_w2 = (np.pad(part, (0, len(truth))) for part in (confusion.sum_w, confusion.sum_w2))
+    lent = LENT_ROWS if size == 2 else np.where(sum_w > 0, 0, LENT_ROWS * 2 / size)
+    drawn = _redraw(sum_w, sum_w2, lent)
+    return Confusion(
+        size, np.append(confusion.predicted, predicted), np.append(confusion.truth, truth), drawn, sum_w2
+    )
 
 
 def percentiles(draws: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,219 +1,250 @@
-"""A tally of probabilities in; losses, reliability and the measures of calibration out."""
+"""Measures of whether the probabilities of one outcome can be believed."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.evaluation import Estimate, Metrics, Reliability, ScoreBand
-from reportgen.metrics import curves
+from reportgen.evaluation import Estimate, Recalibration
+from reportgen.formatting import counted
+from reportgen.lazy import lazy
+from reportgen.metrics import logistic
+from reportgen.metrics.counts import Losses, ScoredRows
 from reportgen.metrics.intervals import (
-    Moments,
-    Z,
+    NEEDS_ROWS,
     between,
-    effective_rows,
-    exact_bounds,
+    by_sandwich,
     normal,
     point,
     proportion,
-    proportions,
     rescaled,
     undefined,
 )
-from reportgen.metrics.numerics import EPSILON, blocks, dot
-from reportgen.metrics.tally import Side, Steps, Tally
+from reportgen.metrics.logistic import Fit, Group
+from reportgen.metrics.losses import binary_losses, row_log_loss
+from reportgen.metrics.measure import Basis
+from reportgen.metrics.numerics import LARGEST_SCORE, blocks, dot, logit, sigmoid
+from reportgen.metrics.tally import Steps, Tally
+from reportgen.metrics.variance import Errors, Z, of_groups
 
-BAND_EDGES = np.arange(11) / 10
-# 1 − 0.7 is a hair above 0.3, and belongs in the bin that 0.3 closes.
-EDGE_TOLERANCE = 1e-12
-
-
-@dataclass(frozen=True)
-class Losses:
-    brier: Moments
-    log_loss: Moments
+SANDWICH = "sandwich variance, Student’s t"
+NO_CONVERGENCE = undefined("the logistic regression does not converge")
+NO_OVERLAP = undefined("it needs rows of both classes with a probability other than 0 and 1")
 
 
-def surprise(probability_of_truth: Floats) -> Floats:
-    losses = np.clip(probability_of_truth, EPSILON, 1 - EPSILON)
-    return np.negative(np.log(losses, out=losses), out=losses)
+@dataclass(frozen=True, kw_only=True)
+class Probabilities(Basis):
+    """Of the positive class, of one class among many, or of the top label being right."""
+
+    given: Tally
+    are_logits: bool = False
+    rows: ScoredRows | None = None
+
+    @lazy
+    def tally(self) -> Tally:
+        return self.given.mapped(sigmoid) if self.are_logits else self.given
+
+    @lazy
+    def expected(self) -> float:
+        return sum(dot(side.scores, side.sum_w) for side in self.tally.sides)
+
+    @lazy
+    def by_row(self) -> tuple[Floats, Floats]:
+        """Each row's outcome and probability."""
+        assert self.rows is not None
+        outcome = (self.rows.truth == self.rows.positive).astype(np.float64)
+        return outcome, sigmoid(self.rows.scores) if self.are_logits else self.rows.scores
+
+    def errors(self, influence: Callable[[Floats, Floats], Floats]) -> Errors | None:
+        """`influence` takes outcomes and probabilities."""
+        return None if self.rows is None else self.rows.design.errors(influence(*self.by_row))
+
+    def cluster_effect(self, influence: Callable[[Floats, Floats], Floats]) -> float | None:
+        if not self.clustered:
+            return 1.0
+        return None if self.rows is None else self.rows.design.cluster_effect(influence(*self.by_row))
+
+    @lazy
+    def residual_effect(self) -> float | None:
+        return self.cluster_effect(np.subtract)
 
 
-def binary_losses(tally: Tally) -> Losses:
-    """Negatives first, then positives."""
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Probabilities):
+    """Probabilities that are worth a logistic fit."""
 
-    def sums(side: Side, outcome: int) -> Floats:
-        found = np.zeros((2, 5))
-        found[:, :2] = side.total, side.squares_above[0]
-        for block in blocks(len(side.scores)):
-            scores, amounts, squares = side.scores[block], side.amounts[block], side.squares[block]
-            rest = 1 - scores
-            gap, of_truth = (rest, scores) if outcome else (scores, rest)
-            for row, loss in zip(found, (gap * gap, surprise(of_truth)), strict=True):
-                total = dot(amounts, loss)
-                row[2:] += (
-                    total,
-                    total if side.squares is side.amounts else dot(squares, loss),
-                    dot(squares, loss * loss),
-                )
-        return found
+    known_losses: Losses | None = None
 
-    brier, log_loss = np.stack([sums(tally.negatives, 0), sums(tally.positives, 1)], axis=-1)
-    return Losses(Moments(*brier), Moments(*log_loss))
+    @lazy
+    def losses(self) -> Losses:
+        return self.known_losses or binary_losses(self.tally)
 
+    @lazy
+    def logits(self) -> Tally:
+        return self.given if self.are_logits else self.given.mapped(logit)
 
-def loss_measures(losses: Losses) -> Metrics:
-    brier = losses.brier
-    is_binary = len(brier.amount) == 2
-    shares = brier.amount / brier.amount.sum()
-    # The loss, for a row of each class, of always giving the class shares.
-    naive = (1 - 2 * shares + dot(shares, shares)) / (2 if is_binary else 1)
-    if (shares > 0).sum() < 2:
-        skill = undefined("only one class occurs")
-    else:
-        baseline = dot(shares, naive)
-        kept = brier.mean / baseline
-        skill = normal(
-            1 - kept,
-            brier.standard_error(kept * naive) / baseline,
-            "delta method",
-            within=(-math.inf, 1),
-            rows=brier.effective,
-        )
-    return {
-        "brier": brier.estimate((0, 1 if is_binary else 2)),
-        "brier_skill": skill,
-        "log_loss": losses.log_loss.estimate((0, math.inf)),
-    }
+    @lazy
+    def finite(self) -> tuple[list[Group], float]:
+        return logistic.finite_groups(self.logits)
 
+    @lazy
+    def design_effect(self) -> float:
+        """The factor by which weights scale the variance of a sum of residuals (Kish 1965)."""
+        brier = self.losses.brier
+        if brier.sum_wv.sum() > 0:
+            return float(brier.sum_w2v.sum() / brier.sum_wv.sum())
+        return float(brier.sum_w2.sum() / brier.sum_w.sum())
 
-def design_effect(losses: Losses) -> float:
-    """The factor by which weights scale the variance of a sum of residuals; 1 without weights."""
-    brier = losses.brier
-    if brier.amount_v.sum() > 0:
-        return float(brier.square_v.sum() / brier.amount_v.sum())
-    return float(brier.square.sum() / brier.amount.sum())
+    @lazy
+    def slope(self) -> Fit | Estimate:
+        """The fit, or the undefined estimate that says why there is none."""
+        positives, negatives = groups = self.finite[0]
+        if not (len(positives.logits) and len(negatives.logits)):
+            return NO_OVERLAP
+        if positives.logits[0] < negatives.logits[-1] and negatives.logits[0] < positives.logits[-1]:
+            return logistic.fit_slope(groups) or NO_CONVERGENCE
+        if min(group.logits[0] for group in groups) == max(group.logits[-1] for group in groups):
+            return undefined("every row has the same probability")
+        return undefined("the scores separate the classes, so the slope is infinite")
 
+    @lazy
+    def intercept(self) -> Fit | Estimate:
+        if not all(len(group.logits) for group in self.finite[0]):
+            return NO_OVERLAP
+        return logistic.fit_intercept(self.finite[0]) or NO_CONVERGENCE
 
-def score_bands(tally: Tally) -> list[ScoreBand]:
-    cuts = np.concatenate([[-np.inf], BAND_EDGES[1:-1] + EDGE_TOLERANCE, [np.inf]])
-    expected = np.zeros(10)
-    for side in tally.sides:
-        ends = np.searchsorted(side.scores, cuts).tolist()
-        expected += [dot(side.scores[a:b], side.amounts[a:b]) if b > a else 0 for a, b in pairwise(ends)]
-    (hits, hit_squares), (misses, miss_squares) = (-np.diff(side.reaching(cuts)) for side in tally.sides)
-    observed = proportions(hits, misses, hit_squares, miss_squares)
-    return [
-        ScoreBand(
-            lower=band / 10,
-            upper=(band + 1) / 10,
-            rows=curves.as_amount(rows),
-            mean_score=float(expected[band]) / rows,
-            observed=observed[band],
-        )
-        for band, rows in enumerate((hits + misses).tolist())
-        if rows > 0
-    ]
+    @lazy
+    def platt(self) -> Recalibration | None:
+        return _platt(self)
+
+    @lazy
+    def _row_logits(self) -> Floats:
+        assert self.rows is not None
+        return self.rows.scores if self.are_logits else logit(self.rows.scores)
+
+    def fit_errors(self, fit: Fit | Estimate) -> Errors | None:
+        if not isinstance(fit, Fit):
+            return None
+        return self.errors(lambda outcome, _: fit.influence(outcome, self._row_logits))
 
 
-def ece(bands: list[ScoreBand]) -> Estimate:
-    shares = np.array([band.rows for band in bands], dtype=np.float64)
-    shares /= shares.sum()
-    value = dot(shares, np.array([abs((band.observed.value or 0) - band.mean_score) for band in bands]))
-    # From the width of each band's interval, since a band that is all one class still has noise.
-    noise = np.array([((band.observed.high or 0) - (band.observed.low or 0)) / (2 * Z) for band in bands])
-    se = math.sqrt(dot(shares, shares, noise, noise))
-    # Noise alone gives every band a gap, so the value leans high by up to this much.
-    lean = math.sqrt(2 / math.pi) * dot(shares, noise)
-    return between(
-        value,
-        max(value - lean - Z * se, 0),
-        min(value + Z * se, 1),
-        "normal, widened for the bins’ noise",
-        se=se,
-    )
+def _coefficient(forecast: Forecast, fit: Fit, value: float) -> Estimate:
+    groups, left_out = forecast.finite
+    rows = counted(left_out / forecast.design_effect, "row")
+    note = f"leaves out {rows} with a probability of exactly 0 or 1" if left_out else None
+    if forecast.tally.weighted:
+        errors = of_groups((fit.influence(own.outcome, own.logits), own.sum_w, own.sum_w2) for own in groups)
+        found = normal(value, errors.se, SANDWICH, rows=max(errors.df, 1) + 1)
+        assert found.low is not None and found.high is not None
+        return between(value, found.low, found.high, SANDWICH, se=errors.se, reason=note)
+    se = math.sqrt(fit.variance)
+    return between(value, value - Z * se, value + Z * se, "Wald", se=se, reason=note)
 
 
-def observed_over_expected(tally: Tally) -> Estimate:
-    expected = sum(dot(side.scores, side.amounts) for side in tally.sides)
-    if expected < 1e-100 * tally.total:
+def slope(forecast: Forecast) -> Estimate:
+    fit = forecast.slope
+    return _coefficient(forecast, fit, fit.slope) if isinstance(fit, Fit) else fit
+
+
+def intercept(forecast: Forecast) -> Estimate:
+    fit = forecast.intercept
+    return _coefficient(forecast, fit, fit.intercept) if isinstance(fit, Fit) else fit
+
+
+def mean_score(basis: Probabilities) -> Estimate:
+    return point(min(basis.expected / basis.tally.total, 1))
+
+
+def _ratio_influence(basis: Probabilities) -> Callable[[Floats | int, Floats], Floats]:
+    ratio = basis.tally.positives.total / basis.expected
+    return lambda outcome, probability: (outcome - ratio * probability) / basis.expected
+
+
+def observed_over_expected(basis: Probabilities) -> Estimate:
+    tally, (positives, negatives) = basis.tally, basis.tally.sides
+    if basis.expected < 1e-100 * tally.total:
         return undefined("every probability is 0")
-    positives, negatives = tally.sides
-    observed = proportion(
-        positives.total, negatives.total, positives.squares_above[0], negatives.squares_above[0]
+    observed = proportion(positives.total, negatives.total, positives.above_w2[0], negatives.above_w2[0])
+    found = rescaled(observed, tally.total / basis.expected)
+    if not tally.weighted:
+        return found
+    # A few heavy negatives can carry much of the expected number, which is then uncertain too.
+    influence = _ratio_influence(basis)
+    errors = of_groups(
+        (influence(outcome, side.scores), side.sum_w, side.sum_w2)
+        for outcome, side in ((1, positives), (0, negatives))
     )
-    return rescaled(observed, tally.total / expected)
+    return by_sandwich(found, errors, (0, math.inf), SANDWICH)
 
 
-def spiegelhalter(tally: Tally, losses: Losses) -> Estimate:
+def observed_over_expected_errors(basis: Probabilities) -> Errors | None:
+    return basis.errors(_ratio_influence(basis))
+
+
+def spiegelhalter(forecast: Forecast) -> Estimate:
+    """Spiegelhalter (1986)."""
     # With v = p(1 − p): the Brier score less its expectation is Σ (y − p)(1 − 2p), and (1 − 2p)² = 1 − 4v.
     expected = variance = 0.0
-    for side in tally.sides:
+    for side in forecast.tally.sides:
         for block in blocks(len(side.scores)):
             spread = side.scores[block] * (1 - side.scores[block])
-            expected += dot(side.amounts[block], spread)
-            variance += dot(side.amounts[block], spread * (1 - 4 * spread))
-    if variance < 1e-100 * tally.total:
+            expected += dot(side.sum_w[block], spread)
+            variance += dot(side.sum_w[block], spread * (1 - 4 * spread))
+    if variance < 1e-100 * forecast.tally.total:
         return undefined("every probability is 0, 0.5 or 1")
-    excess = float(losses.brier.amount_v.sum()) - expected
-    return point(excess / math.sqrt(variance * design_effect(losses)))
+    effect = forecast.cluster_effect(lambda outcome, p: (outcome - p) * (1 - 2 * p))
+    if effect is None:
+        return undefined(NEEDS_ROWS)
+    excess = float(forecast.losses.brier.sum_wv.sum()) - expected
+    return point(excess / math.sqrt(variance * forecast.design_effect * effect))
 
 
-def hull(steps: Steps) -> Integers:
-    """The corners of the ROC curve's convex hull. Between two of them lies one pool of the isotonic fit."""
-    last = len(steps.tp) - 1
-    corners = [0, last]
-    # A corner ends a step with positives, and starts one with negatives.
-    could_be = 1 + np.flatnonzero((steps.tp[1:-1] > steps.tp[:-2]) & (steps.fp[2:] > steps.fp[1:-1]))
-    pending = [(0, last, could_be, steps.tp[could_be], steps.fp[could_be])]
-    while pending:
-        start, end, between_them, tp, fp = pending.pop()
-        if not len(between_them):
-            continue
-        rise, run = steps.tp[end] - steps.tp[start], steps.fp[end] - steps.fp[start]
-        height = (tp - steps.tp[start]) * run - (fp - steps.fp[start]) * rise
-        top = int(height.argmax())
-        if height[top] > 1e-12 * rise * run:
-            corner = int(between_them[top])
-            corners.append(corner)
-            pending.append((start, corner, between_them[:top], tp[:top], fp[:top]))
-            pending.append((corner, end, between_them[top + 1 :], tp[top + 1 :], fp[top + 1 :]))
-    return np.sort(corners)
-
-
-def decomposition(steps: Steps, corners: Integers, brier: float) -> Metrics:
-    hits, misses = np.diff(steps.tp[corners]), np.diff(steps.fp[corners])
-    total = steps.positives + steps.negatives
-    recalibrated = float((hits * misses / (hits + misses)).sum()) / total
-    uncertainty = steps.positives * steps.negatives / total**2
-    return {
-        "brier_miscalibration": point(max(brier - recalibrated, 0)),
-        "brier_discrimination": point(max(uncertainty - recalibrated, 0)),
-        "brier_uncertainty": point(uncertainty),
-    }
-
-
-def reliability(
-    tally: Tally, steps: Steps, corners: Integers, to_probability: Callable[[Floats], Floats] = np.asarray
-) -> Reliability:
-    """`tally` holds probabilities; `steps` may hold the logits that they came from."""
-    pools = [
-        np.diff(part[corners])[::-1] for part in (steps.tp, steps.fp, steps.tp_squares, steps.fp_squares)
-    ]
-    rate = pools[0] / (pools[0] + pools[1])
-    low, high = exact_bounds(rate, effective_rows(*pools))
-    # The true curve rises, so each pool also bounds its neighbours.
-    low, high = np.maximum.accumulate(low), np.minimum.accumulate(high[::-1])[::-1]
-    starts = to_probability(steps.scores[corners[1:] - 1][::-1])
-    ends = np.maximum(tally.highest_below(np.append(starts[1:], np.inf)), starts)
-    kept = np.unique(np.linspace(0, len(rate) - 1, curves.POINTS).round().astype(np.intp))
-    x = np.column_stack([starts, ends])[kept].ravel()
-    y, low, high = (np.repeat(part[kept], 2) for part in (rate, low, high))
-    return Reliability(
-        curve=curves.curve(x, y, (low, high)),
-        bands=score_bands(tally),
-        histogram=curves.histogram(tally, probabilities=True),
+def _platt(forecast: Forecast) -> Recalibration | None:
+    """Platt (1999), with the optimism of two fitted coefficients (Akaike 1974)."""
+    if not isinstance(fit := forecast.slope, Fit):
+        return None
+    total, brier, log_loss, spread, second = forecast.tally.total, 0.0, 0.0, 0.0, 0.0
+    for sign, side in zip((1, -1), forecast.logits.sides, strict=True):
+        for block in blocks(len(side.scores)):
+            logits = np.clip(side.scores[block], -LARGEST_SCORE, LARGEST_SCORE)
+            of_truth = sigmoid(sign * fit.intercept + sign * fit.slope * logits)
+            miss = 1 - of_truth
+            brier += dot(side.sum_w[block], miss, miss)
+            log_loss += dot(side.sum_w[block], row_log_loss(of_truth))
+            miss *= of_truth
+            spread += dot(side.sum_w[block], miss)
+            second += dot(side.sum_w[block], miss, miss)
+    effect = forecast.residual_effect
+    optimism = None if effect is None else 2 * forecast.design_effect * effect / total
+    return Recalibration(
+        method="platt",
+        intercept=fit.intercept,
+        slope=fit.slope,
+        brier=brier / total,
+        log_loss=log_loss / total,
+        log_loss_optimism=optimism,
+        # A small change of probability moves the Brier score by 2p(1 − p) times what it moves the log loss.
+        brier_optimism=None if optimism is None or not spread else optimism * 2 * second / spread,
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Isotonic(Basis):
+    """The parts of the Brier score by isotonic regression (Dimitriadis, Gneiting and Jordan 2021)."""
+
+    steps: Steps
+    corners: Integers
+    brier: float
+
+    @property
+    def recalibrated(self) -> float:
+        hits, misses = np.diff(self.steps.tp[self.corners]), np.diff(self.steps.fp[self.corners])
+        return float((hits * misses / (hits + misses)).sum()) / (self.steps.positives + self.steps.negatives)
+
+    @property
+    def uncertainty(self) -> float:
+        return (
+            self.steps.positives * self.steps.negatives / (self.steps.positives + self.steps.negatives) ** 2
+        )

@@ -1,118 +1,129 @@
-"""The confusion matrix as its filled cells, and the measures of the whole matrix."""
+"""The confusion matrix as its filled cells, and each class's two-by-two table."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
-from reportgen.metrics.measure import Quadrants, ratio
+from reportgen.lazy import lazy
 from reportgen.metrics.weights import Weights
 
 DENSE_UP_TO = 1 << 22
 
 
+class Quadrants(NamedTuple):
+    """One class against the rest. The arrays run over classes, thresholds or bootstrap draws."""
+
+    tp: Floats
+    fp: Floats
+    fn: Floats
+    tn: Floats
+
+    @property
+    def total(self) -> Floats:
+        return self.tp + self.fp + self.fn + self.tn
+
+    @property
+    def positives(self) -> Floats:
+        return self.tp + self.fn
+
+    @property
+    def flagged(self) -> Floats:
+        return self.tp + self.fp
+
+    def of_class(self, index: int | slice) -> "Quadrants":
+        return Quadrants(*(part[..., index] for part in self))
+
+    def at_random(self) -> "Quadrants":
+        """The tables of a model that flags as many rows, whatever their class."""
+        rate, negatives = self.flagged / self.total, self.fp + self.tn
+        return Quadrants(
+            self.positives * rate, negatives * rate, self.positives * (1 - rate), negatives * (1 - rate)
+        )
+
+
 @dataclass(frozen=True)
 class Confusion:
-    """Cells in the order of their predicted, then their true class."""
+    """Cells in the order of their predicted, then their true class.
+
+    A predicted class of `classes` stands for no answer: a miss of the true class, and no false alarm.
+    """
 
     classes: int
     predicted: Integers
     truth: Integers
-    amounts: Floats
+    sum_w: Floats
     """One a cell; bootstrap draws add a leading axis."""
-    squares: Floats
+    sum_w2: Floats
 
     @classmethod
-    def of(cls, predicted: Integers | Mask, truth: Integers, classes: int, weights: Weights) -> "Confusion":
-        cell: Integers = predicted.astype(np.min_scalar_type(-classes * classes))
+    def of(cls, predicted: Integers, truth: Integers, classes: int, weights: Weights) -> "Confusion":
+        size = (classes + 1) * classes
+        cell: Integers = predicted.astype(np.min_scalar_type(-size))
         cell *= classes
         cell += truth
-        if classes * classes <= DENSE_UP_TO:
-            cells: Integers = np.arange(classes * classes)
+        if size <= DENSE_UP_TO:
+            cells: Integers = np.arange(size)
         else:
             cells, cell = np.unique(cell, return_inverse=True)
-        amounts, squares = weights.totals(cell, len(cells))
-        filled = amounts > 0
-        return cls(
-            classes, cells[filled] // classes, cells[filled] % classes, amounts[filled], squares[filled]
-        )
+        sum_w, sum_w2 = weights.totals(cell, len(cells))
+        filled = sum_w > 0
+        return cls(classes, cells[filled] // classes, cells[filled] % classes, sum_w[filled], sum_w2[filled])
 
     @classmethod
-    def of_two(cls, counts: Quadrants, squares: Quadrants, positive: int) -> "Confusion":
+    def of_two(cls, counts: Quadrants, counts_w2: Quadrants, positive: int) -> "Confusion":
         negative = 1 - positive
         predicted = np.array([positive, positive, negative, negative])
         truth = np.array([positive, negative, positive, negative])
-        return cls.of(predicted, truth, 2, Weights(np.concatenate(counts), np.concatenate(squares)))
-
-    def with_amounts(self, amounts: Floats) -> "Confusion":
-        return Confusion(self.classes, self.predicted, self.truth, amounts, self.squares)
+        return cls.of(predicted, truth, 2, Weights(np.concatenate(counts), np.concatenate(counts_w2)))
 
     @property
     def is_right(self) -> Mask:
         right: Mask = self.predicted == self.truth
         return right
 
-    def _by_class(self, keys: Integers, among: Mask) -> Floats:
-        amounts = np.atleast_2d(self.amounts[..., among])
-        slots = keys[among] + self.classes * np.arange(len(amounts))[:, None]
-        sums = np.bincount(slots.ravel(), amounts.ravel(), len(amounts) * self.classes)
-        return sums.astype(np.float64, copy=False).reshape(*self.amounts.shape[:-1], self.classes)
+    @property
+    def is_answered(self) -> Mask:
+        return self.predicted < self.classes
 
-    @cached_property
+    @property
+    def total(self) -> float:
+        return float(self.sum_w.sum())
+
+    def _by_class(self, keys: Integers, among: Mask) -> Floats:
+        sum_w = np.atleast_2d(self.sum_w[..., among])
+        slots = keys[among] + self.classes * np.arange(len(sum_w))[:, None]
+        sums = np.bincount(slots.ravel(), sum_w.ravel(), len(sum_w) * self.classes)
+        return sums.astype(np.float64, copy=False).reshape(*self.sum_w.shape[:-1], self.classes)
+
+    @lazy
     def quadrants(self) -> Quadrants:
         """Each class against the rest, along the last axis."""
         right = self.is_right
         tp, fp, fn = (
             self._by_class(self.truth, right),
-            self._by_class(self.predicted, ~right),
+            self._by_class(self.predicted, ~right & self.is_answered),
             self._by_class(self.truth, ~right),
         )
         if self.classes == 2:
             return Quadrants(tp, fp, fn, tp[..., ::-1])
-        total = self.amounts.sum(axis=-1, keepdims=True)
+        total = self.sum_w.sum(axis=-1, keepdims=True)
         tn = total - tp - fp - fn
         # With fractional weights an empty cell would otherwise hold rounding error.
         return Quadrants(tp, fp, fn, np.where(tn > 1e-14 * total, tn, 0))
 
-    @cached_property
-    def square_quadrants(self) -> Quadrants:
-        return self.with_amounts(self.squares).quadrants
+    @lazy
+    def quadrants_w2(self) -> Quadrants:
+        return replace(self, sum_w=self.sum_w2).quadrants
 
+    def unseen_cells(self) -> tuple[Integers, Integers]:
+        """The empty cells that a larger sample would surely fill, as their predicted and true classes.
 
-def _shares(counts: Quadrants) -> tuple[Floats, Floats, Floats]:
-    """The share of errors, and each class's share of the predictions and of the truth."""
-    predicted, truth = counts.tp + counts.fp, counts.tp + counts.fn
-    return (
-        ratio(counts.fn.sum(axis=-1), truth.sum(axis=-1)),
-        ratio(predicted, predicted.sum(axis=-1, keepdims=True)),
-        ratio(truth, truth.sum(axis=-1, keepdims=True)),
-    )
-
-
-def _disagreement(first: Floats, second: Floats) -> Floats:
-    """The chance that independent draws from two sets of shares differ."""
-    chance: Floats = (first * (1 - second)).sum(axis=-1)
-    return chance
-
-
-def kappa(confusion: Confusion) -> Floats:
-    errors, predicted, truth = _shares(confusion.quadrants)
-    return 1 - ratio(errors, _disagreement(predicted, truth))
-
-
-def mcc(confusion: Confusion) -> Floats:
-    errors, predicted, truth = _shares(confusion.quadrants)
-    spread = np.sqrt(_disagreement(predicted, predicted) * _disagreement(truth, truth))
-    return np.clip(ratio(_disagreement(predicted, truth) - errors, spread), -1, 1)
-
-
-def weighted_kappa(confusion: Confusion, power: int) -> Floats:
-    _, predicted, truth = _shares(confusion.quadrants)
-    grades = np.arange(confusion.classes)
-    distance = np.abs(grades[:, None] - grades).astype(np.float64) ** power
-    observed = ratio(
-        (confusion.amounts * distance[confusion.predicted, confusion.truth]).sum(axis=-1),
-        confusion.amounts.sum(axis=-1),
-    )
-    return 1 - ratio(observed, (np.einsum("...i,ij->...j", predicted, distance) * truth).sum(axis=-1))
+        Each class that occurs can be predicted rightly, and can be taken for its neighbour.
+        """
+        size, present = self.classes, np.unique(self.truth)
+        flawless = np.setdiff1d(present, self.truth[~self.is_right])
+        needed = np.concatenate([present * size + present, (flawless + 1) % size * size + flawless])
+        empty = np.setdiff1d(needed, self.predicted * size + self.truth)
+        return empty // size, empty % size

@@ -1,12 +1,13 @@
-"""A tally in, the bounded curves and tables of its ranking out."""
+"""Reduce a tally to curves and tables whose size does not grow with the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
 from reportgen.evaluation import Amount, Curve, Decile, Histogram, Ranking
-from reportgen.metrics.intervals import wilson_bounds
+from reportgen.formatting import round_step
+from reportgen.metrics.intervals import effective_rows, exact_bounds, wilson_bounds
 from reportgen.metrics.numerics import LARGEST_SCORE
 from reportgen.metrics.tally import Steps, Tally
 
@@ -48,16 +49,18 @@ def _thinned(steps: Steps) -> Integers:
     return np.unique(np.concatenate([[0, len(steps.tp) - 1], *picked]))
 
 
-def _roc_band(steps: Steps, fpr: Floats, recall: Floats) -> tuple[Floats, Floats]:
+def _roc_band(steps: Steps, fpr: Floats, recall: Floats, cluster_effect: float) -> tuple[Floats, Floats]:
     """The outer corners of both rates' Wilson intervals, read off at the curve's own points."""
-    fpr_low, fpr_high = wilson_bounds(fpr, steps.negatives**2 / steps.fp_squares[-1])
-    recall_low, recall_high = wilson_bounds(recall, steps.positives**2 / steps.tp_squares[-1])
+    positives, negatives = (rows / cluster_effect for rows in steps.effective)
+    fpr_low, fpr_high = wilson_bounds(fpr, negatives)
+    recall_low, recall_high = wilson_bounds(recall, positives)
     return np.minimum(np.interp(fpr, fpr_high, recall_low, left=0), recall), np.maximum(
         np.interp(fpr, fpr_low, recall_high, right=1), recall
     )
 
 
-def ranking(steps: Steps, deciles: Sequence[Decile] = ()) -> Ranking | None:
+def ranking(steps: Steps, deciles: Sequence[Decile] = (), *, cluster_effect: float | None) -> Ranking | None:
+    """Without a known effect of clusters, the ROC curve gets no band."""
     if not (steps.positives and steps.negatives):
         return None
     kept = _thinned(steps)
@@ -74,7 +77,9 @@ def ranking(steps: Steps, deciles: Sequence[Decile] = ()) -> Ranking | None:
         precision_recall = curve(recall, np.append(precision[0], precision))
     lift_at = np.union1d(np.linspace(0.01, 1, 100), [0.005])
     return Ranking(
-        roc=curve(fpr, recall, _roc_band(steps, fpr, recall)),
+        roc=curve(
+            fpr, recall, None if cluster_effect is None else _roc_band(steps, fpr, recall, cluster_effect)
+        ),
         precision_recall=precision_recall,
         gain=curve(share, recall),
         lift=curve(lift_at, np.interp(lift_at, share, recall) / lift_at),
@@ -135,10 +140,7 @@ def round_grid(low: float, high: float, most: int) -> Floats:
     """At most about `most` round numbers that span a range."""
     if high - low <= 1e-12 * max(abs(low), abs(high), 1e-280):
         low, high = low - max(0.5, abs(low) / 2), high + max(0.5, abs(high) / 2)
-    power = int(np.floor(np.log10((high - low) / most)))
-    factor = next(
-        each for each in (1, 2, 2.5, 5, 10) if (high - low) / most <= each * 10.0**power * (1 + 1e-9)
-    )
+    factor, power = round_step(high - low, most)
     step = factor * 10.0**power
     multiples = np.arange(np.floor(low / step + 1e-9), np.ceil(high / step - 1e-9) + 1) * factor
     return np.array([float(f"{multiple}e{power}") for multiple in multiples.tolist()])
@@ -157,3 +159,25 @@ def histogram(tally: Tally, *, probabilities: bool) -> Histogram:
     cuts = np.concatenate([[-np.inf], edges[1:-1]])
     positives, negatives = (amounts(-np.diff(side.reaching(cuts)[0], append=0)) for side in tally.sides)
     return Histogram(edges=edges.tolist(), positives=positives, negatives=negatives)
+
+
+def isotonic(
+    probabilities: Tally,
+    steps: Steps,
+    corners: Integers,
+    to_probability: Callable[[Floats], Floats],
+    cluster_effect: float | None,
+) -> Curve:
+    """The reliability curve of Dimitriadis, Gneiting and Jordan (2021). `steps` may hold logits."""
+    pools = [np.diff(part[corners])[::-1] for part in (steps.tp, steps.fp, steps.tp_w2, steps.fp_w2)]
+    rate = pools[0] / (pools[0] + pools[1])
+    starts = to_probability(steps.scores[corners[1:] - 1][::-1])
+    ends = np.maximum(probabilities.highest_below(np.append(starts[1:], np.inf)), starts)
+    kept = np.unique(np.linspace(0, len(rate) - 1, POINTS).round().astype(np.intp))
+    x, y = np.column_stack([starts, ends])[kept].ravel(), np.repeat(rate[kept], 2)
+    if cluster_effect is None:
+        return curve(x, y)
+    low, high = exact_bounds(rate, effective_rows(*pools) / cluster_effect)
+    # The true curve rises, so each pool also bounds its neighbours.
+    low, high = np.maximum.accumulate(low), np.minimum.accumulate(high[::-1])[::-1]
+    return curve(x, y, (np.repeat(low[kept], 2), np.repeat(high[kept], 2)))

@@ -1,205 +1,259 @@
-"""A confusion matrix in, the estimates of every decision measure out."""
+"""Measures of the whole confusion matrix: their bootstrap intervals, and each cell's influence on them."""
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy import special
 
-from reportgen.arrays import Floats
-from reportgen.evaluation import Estimate, Metrics
-from reportgen.formatting import named, series
-from reportgen.metrics import bootstrap
-from reportgen.metrics.catalogue.decisions import NPV, ONE_CLASS, PRECISION, RECALL
-from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS
-from reportgen.metrics.confusion import Confusion, kappa, mcc, weighted_kappa
+from reportgen.arrays import Floats, Integers
+from reportgen.evaluation import Estimate
+from reportgen.lazy import lazy
+from reportgen.metrics import agreement, bootstrap, paired
+from reportgen.metrics.confusion import Confusion, Quadrants
+from reportgen.metrics.counts import DecidedRows
 from reportgen.metrics.intervals import (
+    NEEDS_ROWS,
+    Moments,
     between,
     effective_rows,
+    korn_graubard_rows,
     point,
     proportion,
-    proportions,
-    two_sided,
     undefined,
 )
-from reportgen.metrics.measure import Measure, Quadrants, ratio
+from reportgen.metrics.measure import Basis, Computation
+from reportgen.metrics.numerics import NUDGE, blocks, ratio
+from reportgen.metrics.significance import binomial_tail
+from reportgen.metrics.variance import Design, Errors
+
+CellInfluence = Callable[[Integers, Integers], Floats]
+"""The influence of a row with each of these predicted and true classes."""
+ONE_AND_THE_SAME = "truth and predictions hold one and the same class"
 
 
-class Resampled:
-    """A confusion matrix beside its bootstrap draws."""
+@dataclass(frozen=True, kw_only=True)
+class Decisions(Basis):
+    confusion: Confusion
+    labels: Sequence[str]
+    rows: DecidedRows | None = None
+    cost_matrix: Floats | None = None
+    ordered: bool = False
 
-    def __init__(self, confusion: Confusion) -> None:
-        self.confusion = confusion
-        self.draws = bootstrap.redrawn(confusion)
+    @property
+    def counts(self) -> Quadrants:
+        return self.confusion.quadrants
 
-    def estimate(
-        self,
-        measure: Callable[[Confusion], Floats],
-        if_undefined: str = "",
-        *,
-        within: tuple[float, float] = (0, 1),
-        note: str | None = None,
-    ) -> Estimate:
-        value = float(measure(self.confusion))
+    @lazy
+    def draws(self) -> Confusion:
+        return bootstrap.redrawn(self.confusion)
+
+    @lazy
+    def row_weights(self) -> Floats:
+        """What one row of each true class typically weighs."""
+        return np.nan_to_num(ratio(self.confusion.quadrants_w2.positives, self.counts.positives))
+
+    @lazy
+    def _cell_of_row(self) -> Integers:
+        assert self.rows is not None
+        cells, classes = self.confusion, self.confusion.classes
+        code = self.rows.predicted.astype(np.intp) * classes + self.rows.truth
+        return np.searchsorted(cells.predicted * classes + cells.truth, code)
+
+    @lazy
+    def _design_by_class(self) -> Design:
+        assert self.rows is not None
+        return self.rows.design.given(self.rows.truth)
+
+    def errors(self, influence: CellInfluence, *, by_class: bool) -> Errors | None:
+        if self.rows is None:
+            return None
+        cells, (predicted, truth) = self.confusion, self.confusion.unseen_cells()
+        seen = influence(cells.predicted, cells.truth)
+        # Half a row of each true class, moved between its most and its least influential cell.
+        every, true_class = np.append(seen, influence(predicted, truth)), np.append(cells.truth, truth)
+        least, most = np.full(cells.classes, np.inf), np.full(cells.classes, -np.inf)
+        np.minimum.at(least, true_class, every)
+        np.maximum.at(most, true_class, every)
+        moves = np.maximum(most - least, 0) * self.row_weights
+        design = self._design_by_class if by_class else self.rows.design
+        return design.errors(seen[self._cell_of_row])._replace(unseen=float(moves @ moves) / 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinaryDecisions(Decisions):
+    positive: int
+    prevalence: float | None = None
+    """As stated."""
+    threshold: float | None = None
+    """As a probability."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassDecisions(Decisions):
+    pass
+
+
+D = TypeVar("D", bound=Decisions)
+
+
+class Formula(NamedTuple):
+    """A function of the matrix, and of its bootstrap draws alike."""
+
+    of: Callable[[Confusion], Floats]
+    influence: Callable[[], CellInfluence]
+    if_undefined: str = ""
+    within: tuple[float, float] = (0, 1)
+    note: str | None = None
+    by_class: bool = True
+    """It conditions on the true class."""
+
+    def estimate(self, decisions: Decisions) -> Estimate:
+        value = float(self.of(decisions.confusion))
         if math.isnan(value):
-            return undefined(if_undefined)
-        low, median, high = map(float, bootstrap.percentiles(measure(self.draws)))
+            return undefined(self.if_undefined)
+        low, median, high = map(float, bootstrap.percentiles(self.of(decisions.draws)))
         # Averaged over many small classes, the draws' bias outgrows their spread.
-        bias = median - value if self.confusion.classes > 2 and 0 < value < 1 else 0
-        return between(
-            value, max(low - bias, within[0]), min(high - bias, within[1]), bootstrap.METHOD, reason=note
-        )
+        bias = median - value if decisions.confusion.classes > 2 and 0 < value < 1 else 0
+        low, high = max(low - bias, self.within[0]), min(high - bias, self.within[1])
+        return between(value, low, high, bootstrap.METHOD, reason=self.note)
 
 
-def mcnemar(excess: float, squares: float, one_row: float) -> float:
-    """The p-value that two kinds of discordant row are equally common, with the continuity correction."""
-    return two_sided(max(abs(excess) - one_row, 0) / math.sqrt(squares)) if squares else 1.0
+def of_tables(
+    decisions: Decisions,
+    function: Callable[[Quadrants], Floats],
+    if_undefined: str = "",
+    *,
+    within: tuple[float, float] = (0, 1),
+    note: str | None = None,
+) -> Formula:
+    """For any function of the classes' two-by-two tables. Its influence is found numerically."""
+    influence = partial(_numerical_influence, decisions, function)
+    return Formula(lambda confusion: function(confusion.quadrants), influence, if_undefined, within, note)
 
 
-def one_against_rest(counts: Quadrants, squares: Quadrants) -> list[Metrics]:
-    """The measures of each two-by-two table."""
-    draws = bootstrap.redrawn_quadrants(counts, squares)
-    shares = _proportions(counts, squares)
-    tables: list[Metrics] = [{} for _ in counts.tp]
-    for measure in ONE_CLASS:
-        for index, estimate in enumerate(
-            shares.get(measure.key) or _estimates(measure, counts, squares, draws)
-        ):
-            if estimate.value is None:
-                estimate = undefined(
-                    next(need.reason for need in measure.needs if need.amount(counts)[index] == 0)
-                )
-            tables[index][measure.key] = estimate
-    return tables
+def _numerical_influence(decisions: Decisions, function: Callable[[Quadrants], Floats]) -> CellInfluence:
+    """A row adds to tp of one class, or to fp of one and fn of another, so 3 × classes slopes tell all."""
+    counts, classes = decisions.counts, decisions.confusion.classes
+    start = np.concatenate(counts[:3])
+    nudges = NUDGE * np.maximum(start, max(decisions.row_weights.max(), NUDGE * decisions.confusion.total))
 
+    def after(added: Floats) -> Floats:
+        tp, fp, fn = np.split(added, 3, axis=-1)
+        tn = (tp + fn).sum(axis=-1, keepdims=True) - tp - fp - fn
+        return function(Quadrants(counts.tp + tp, counts.fp + fp, counts.fn + fn, counts.tn + tn))
 
-def _by_truth(cells: Quadrants) -> Quadrants:
-    positives, negatives = cells.tp + cells.fn, cells.fp + cells.tn
-    return Quadrants(positives, negatives, positives, negatives)
-
-
-def _proportions(counts: Quadrants, squares: Quadrants) -> dict[str, list[Estimate]]:
-    """Every measure that is a proportion, in one call: with many slices the calls are what costs."""
-    shares = {measure.key: measure.share for measure in ONE_CLASS if measure.share is not None}
-
-    def hits_and_misses(cells: Quadrants) -> Floats:
-        return np.concatenate([share(cells) for share in shares.values()], axis=1)
-
-    # Where there is no hit or no miss, the rows of its true class say what one would weigh.
-    unseen = ratio(hits_and_misses(_by_truth(squares)), hits_and_misses(_by_truth(counts)))
-    (hits, misses), (hit_squares, miss_squares) = hits_and_misses(counts), hits_and_misses(squares)
-    found = iter(proportions(hits, misses, hit_squares, miss_squares, unseen=unseen))
-    return {key: list(islice(found, len(counts.tp))) for key in shares}
-
-
-def _estimates(measure: Measure, counts: Quadrants, squares: Quadrants, draws: Quadrants) -> list[Estimate]:
-    if measure.compute is None:
-        discordant = zip(
-            counts.fp - counts.fn,
-            squares.fp + squares.fn,
-            ratio(squares.fp + squares.fn, counts.fp + counts.fn),
-            strict=True,
-        )
-        return [point(mcnemar(*pair), method="McNemar’s test, continuity-corrected") for pair in discordant]
-    drawn = measure.of(draws)
-    if math.isinf(measure.range[1]):
-        # A draw with an empty denominator has no upper bound.
-        drawn = np.where(np.isnan(drawn), np.inf, drawn)
-    lows, _, highs = bootstrap.percentiles(drawn)
-    return [
-        undefined("") if math.isnan(value) else between(value, low, high, bootstrap.METHOD)
-        for value, low, high in np.column_stack([measure.of(counts), lows, highs]).tolist()
-    ]
-
-
-def overall(resampled: Resampled, labels: Sequence[str], *, ordered: bool) -> Metrics:
-    """The measures of the whole matrix, for any number of classes."""
-    counts, squares = resampled.confusion.quadrants, resampled.confusion.square_quadrants
-    right = (counts.tp.sum(), counts.fn.sum(), squares.tp.sum(), squares.fn.sum())
-    sizes, size_squares = counts.tp + counts.fn, squares.tp + squares.fn
-    largest = int(sizes.argmax())
-    baseline = proportion(
-        sizes[largest],
-        np.delete(sizes, largest).sum(),
-        size_squares[largest],
-        np.delete(size_squares, largest).sum(),
+    places = np.arange(len(start))
+    nudged = [after((places[block, None] == places) * nudges) for block in blocks(len(places), classes)]
+    on_tp, on_fp, on_fn = np.split(np.nan_to_num((np.concatenate(nudged) - function(counts)) / nudges), 3)
+    on_fp = np.append(on_fp, 0)  # no answer
+    return lambda predicted, truth: np.where(
+        predicted == truth, on_tp[truth], on_fp[predicted] + on_fn[truth]
     )
-    one_class = "truth and predictions hold one and the same class"
-    metrics = {
-        "accuracy": proportion(*right),
-        "error_rate": proportion(right[1], right[0], right[3], right[2]),
-        "no_information_rate": baseline,
-        "accuracy_p_value": _above_baseline(np.array(right), float(sizes[largest] / sizes.sum())),
-        "kappa": resampled.estimate(kappa, one_class, within=(-1, 1)),
-        "mcc": resampled.estimate(
-            mcc,
-            "only one class occurs" if (sizes > 0).sum() == 1 else "only one class was predicted",
-            within=(-1, 1),
-        ),
-        "balanced_accuracy": _average(resampled, RECALL, labels, by_size=False),
-    }
-    if ordered:
-        for key, power in (("kappa_linear", 1), ("kappa_quadratic", 2)):
-            metrics[key] = resampled.estimate(partial(weighted_kappa, power=power), one_class, within=(-1, 1))
-    return metrics
 
 
-def _above_baseline(right: Floats, baseline: float) -> Estimate:
-    rows = float(effective_rows(*right[:, None])[0])
-    hits = rows * right[0] / (right[0] + right[1])
-    chance = special.betainc(hits, max(rows - hits, 0) + 1, baseline) if hits > 0 else 1
+class OfMatrix(Computation[D]):
+    """`formula` gives null if the input has no such measure, or an estimate that needs no formula."""
+
+    paired_method = "delta method, paired"
+
+    def __init__(self, reads: type[D], formula: Callable[[D], Formula | Estimate | None]) -> None:
+        self.reads, self.formula = reads, formula
+
+    def estimate(self, basis: D) -> Estimate | None:
+        formula = self.formula(basis)
+        return formula.estimate(basis) if isinstance(formula, Formula) else formula
+
+    def errors(self, basis: D) -> Errors | None:
+        formula = self.formula(basis)
+        if basis.rows is None or not isinstance(formula, Formula):
+            return None
+        return basis.errors(formula.influence(), by_class=formula.by_class)
+
+
+def kappa(decisions: Decisions) -> Formula:
+    return of_tables(decisions, agreement.kappa, ONE_AND_THE_SAME, within=(-1, 1))
+
+
+def mcc(decisions: Decisions) -> Formula:
+    lone_class = (decisions.counts.positives > 0).sum() == 1
+    reason = "only one class occurs" if lone_class else "only one class was predicted"
+    return of_tables(decisions, agreement.mcc, reason, within=(-1, 1))
+
+
+def weighted_kappa(decisions: Decisions, power: int) -> Formula | None:
+    if not decisions.ordered:
+        return None
+    influence = partial(agreement.weighted_kappa_influence, decisions.confusion, power)
+    return Formula(
+        partial(agreement.weighted_kappa, power=power), lambda: influence, ONE_AND_THE_SAME, (-1, 1)
+    )
+
+
+class ShareOfRows(Computation[Decisions]):
+    """The share of all rows that lie in some of the cells."""
+
+    reads = Decisions
+    is_proportion = True
+    paired_method = OfMatrix.paired_method
+
+    def __init__(self, counts_in: Callable[[Decisions, Integers, Integers], Floats]) -> None:
+        """`counts_in` gives 1 or 0 for each predicted and true class."""
+        self._counts_in = counts_in
+
+    def sums(self, decisions: Decisions) -> Floats:
+        cells = decisions.confusion
+        hit = self._counts_in(decisions, cells.predicted, cells.truth) == 1
+        return np.array([part[among].sum() for part in (cells.sum_w, cells.sum_w2) for among in (hit, ~hit)])
+
+    def influence(self, decisions: Decisions) -> CellInfluence:
+        total = decisions.confusion.total
+        share = float(self.sums(decisions)[0]) / total
+        return lambda predicted, truth: (self._counts_in(decisions, predicted, truth) - share) / total
+
+    def estimate(self, basis: Decisions) -> Estimate:
+        return proportion(*self.sums(basis))
+
+    def errors(self, basis: Decisions) -> Errors | None:
+        return basis.errors(self.influence(basis), by_class=False)
+
+    def difference(self, value: float, basis: Decisions, baseline: Decisions) -> paired.Difference | None:
+        if basis.clustered or basis.rows is None or baseline.rows is None:
+            return super().difference(value, basis, baseline)
+        own, other = (
+            self._counts_in(basis, rows.predicted, rows.truth) for rows in (basis.rows, baseline.rows)
+        )
+        everyone = np.zeros(len(own), np.int8)
+        return paired.of_accuracy(Moments.of(own - other, everyone, 1, basis.rows.design.weights))
+
+
+ACCURACY = ShareOfRows(lambda _, predicted, truth: 1.0 * (predicted == truth))
+ERROR_RATE = ShareOfRows(lambda _, predicted, truth: 1.0 * (predicted != truth))
+COMMONEST_CLASS = ShareOfRows(
+    lambda decisions, _, truth: 1.0 * (truth == decisions.counts.positives.argmax())
+)
+
+
+def commonest_share(decisions: Decisions) -> float:
+    sizes = decisions.counts.positives
+    return float(sizes.max() / sizes.sum())
+
+
+def effective_accuracy_rows(decisions: Decisions) -> float | None:
+    """How many independent, unweighted rows would tell as much. Null where the clusters' sums are unknown."""
+    right = ACCURACY.sums(decisions)
+    rows = float(effective_rows(*right))
+    if not decisions.clustered:
+        return rows
+    errors = ACCURACY.errors(decisions)
+    return None if errors is None else min(rows, korn_graubard_rows(right[0] / right[:2].sum(), errors))
+
+
+def accuracy_p_value(decisions: Decisions) -> Estimate:
+    if (rows := effective_accuracy_rows(decisions)) is None:
+        return undefined(NEEDS_ROWS)
+    right = ACCURACY.sums(decisions)
+    chance = binomial_tail(rows * right[0] / right[:2].sum(), rows, commonest_share(decisions))
     return point(chance, method="exact binomial test, one-sided")
-
-
-def _class_values(measure: Measure, counts: Quadrants) -> Floats:
-    """NaN for the classes that an average leaves out."""
-    values = measure.of(counts)
-    if measure in (PRECISION, NPV):
-        # Leaving out a class that occurs would flatter the model.
-        return np.where(np.isnan(values) & (counts.tp + counts.fn > 0), 0.0, values)
-    return values
-
-
-def _average(resampled: Resampled, measure: Measure, labels: Sequence[str], *, by_size: bool) -> Estimate:
-    def mean(confusion: Confusion) -> Floats:
-        counts = confusion.quadrants
-        values = _class_values(measure, counts)
-        weights = ~np.isnan(values) * (counts.tp + counts.fn if by_size else 1.0)
-        return ratio(np.nansum(values * weights, axis=-1), weights.sum(axis=-1))
-
-    counts = resampled.confusion.quadrants
-    left_out = np.isnan(_class_values(measure, counts))
-    zeroed = np.isnan(measure.of(counts)) & ~left_out
-    counted_as_zero = [named(labels[index]) for index in np.flatnonzero(zeroed).tolist()]
-    how = "never" if measure is PRECISION else "always"
-    notes = [
-        leaving_out([labels[index] for index in np.flatnonzero(left_out).tolist()]),
-        f"counts 0 for {series(counted_as_zero)}, {how} predicted" if zeroed.any() else None,
-    ]
-    return resampled.estimate(
-        mean, "it is undefined for every class that occurs", note="; ".join(filter(None, notes)) or None
-    )
-
-
-def leaving_out(labels: Sequence[str]) -> str | None:
-    return (
-        f"leaves out {series([named(label) for label in labels])}, where it is undefined" if labels else None
-    )
-
-
-def averages(resampled: Resampled, labels: Sequence[str]) -> Metrics:
-    metrics = {}
-    counts, squares = resampled.confusion.quadrants, resampled.confusion.square_quadrants
-    accuracy = proportion(counts.tp.sum(), counts.fn.sum(), squares.tp.sum(), squares.fn.sum())
-    assert accuracy.low is not None and accuracy.high is not None
-    # Pooled cells depend on the accuracy alone, so its exact interval carries over.
-    right = np.array([accuracy.value, accuracy.low, accuracy.high])
-    pooled = Quadrants(right, 1 - right, 1 - right, len(labels) - 2 + right)
-    for measure in AVERAGED_DECISIONS:
-        value, low, high = measure.of(pooled).tolist()
-        metrics[f"{measure.key}_macro"] = _average(resampled, measure, labels, by_size=False)
-        metrics[f"{measure.key}_micro"] = between(value, low, high, accuracy.method or "")
-        metrics[f"{measure.key}_weighted"] = _average(resampled, measure, labels, by_size=True)
-    return metrics

@@ -1,13 +1,16 @@
-"""What the catalogue knows about a measure, and the four counts that decision measures work on."""
+"""What a measure is: its description, its computation, its no-skill value and its paired test."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal, NamedTuple
+from typing import Any, Final, Generic, Literal, TypeVar
 
-import numpy as np
-
-from reportgen.arrays import Floats
+from reportgen.evaluation import Estimate
+from reportgen.metrics.intervals import by_cluster
+from reportgen.metrics.paired import Difference, from_errors
+from reportgen.metrics.variance import Errors
 
 
 class Direction(Enum):
@@ -18,52 +21,112 @@ class Direction(Enum):
     NONE = "descriptive"
 
 
-class Quadrants(NamedTuple):
-    """One class against the rest. The arrays run over classes, thresholds or bootstrap draws."""
-
-    tp: Floats
-    fp: Floats
-    fn: Floats
-    tn: Floats
-
-    @property
-    def total(self) -> Floats:
-        return self.tp + self.fp + self.fn + self.tn
-
-
-class Need(NamedTuple):
-    """A count that must not be zero for a measure to be defined."""
-
-    amount: Callable[[Quadrants], Floats]
-    reason: str
-
-
 @dataclass(frozen=True, kw_only=True)
-class Measure:
+class Basis:
+    """What a family of measures is computed from, such as a confusion matrix or the steps of a ROC curve."""
+
+    clustered: bool
+
+
+AT_RANDOM: Final = "at random"
+"""As a no-skill value: what the measure's own formula gives for decisions that ignore the rows."""
+B = TypeVar("B", bound=Basis)
+
+
+class Computation(ABC, Generic[B]):
+    reads: type[B]
+    """A measure is reported wherever the input gives such a basis."""
+    is_proportion = False
+    allows_for_clusters = False
+    """If not, its interval is widened by its `errors`, or dropped where there are none."""
+    paired_method = "influence functions, paired"
+
+    @abstractmethod
+    def estimate(self, basis: B) -> Estimate | None:
+        """Null if this input has no such measure at all."""
+
+    def errors(self, basis: B) -> Errors | None:
+        """Null if the measure has no influence function, or the counts do not reach down to the rows."""
+        return None
+
+    def at_random(self, basis: B) -> float:
+        """The value for a model that decides as often for each class, but at random."""
+        raise NotImplementedError
+
+    def difference(self, value: float, basis: B, baseline: B) -> Difference | None:
+        """The paired test of a difference between two models on the same rows."""
+        own, other = self.errors(basis), self.errors(baseline)
+        return (
+            None if own is None or other is None else from_errors(value, own.minus(other), self.paired_method)
+        )
+
+
+class Of(Computation[B]):
+    """A computation made of plain functions."""
+
+    def __init__(
+        self,
+        reads: type[B],
+        estimate: Callable[[B], Estimate | None],
+        errors: Callable[[B], Errors | None] | None = None,
+        *,
+        is_proportion: bool = False,
+        allows_for_clusters: bool = False,
+        paired_method: str = Computation.paired_method,
+    ) -> None:
+        self.reads, self._estimate, self._errors = reads, estimate, errors
+        self.is_proportion, self.allows_for_clusters = is_proportion, allows_for_clusters
+        self.paired_method = paired_method
+
+    def estimate(self, basis: B) -> Estimate | None:
+        return self._estimate(basis)
+
+    def errors(self, basis: B) -> Errors | None:
+        return None if self._errors is None else self._errors(basis)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Measure(Generic[B]):
     key: str
     title: str
     formula: str
     meaning: str
+    compute: Computation[B]
+    no_skill: float | Callable[[B], float] | Literal["at random"] | None
+    """What a model that knows only the class shares would score. Null where that has no meaning."""
     aliases: tuple[str, ...] = ()
     range: tuple[float, float] = (0, 1)
     direction: Direction = Direction.HIGHER
     unit: Literal["number", "p_value", "score", "amount"] = "number"
     """Chooses the rounding."""
-    share: Callable[[Quadrants], tuple[Floats, Floats]] | None = None
-    """For a proportion: the rows that count, and the other rows of its denominator."""
-    compute: Callable[[Quadrants], Floats] | None = None
-    """For any other function of the four counts."""
-    needs: tuple[Need, ...] = ()
+    in_slices: bool = True
+    phrase: str = ""
+    """The title as it stands inside a sentence, where lowering its first letter would not do."""
 
-    def of(self, counts: Quadrants) -> Floats:
-        """The measure at each position, NaN where it is undefined."""
-        if self.share is not None:
-            hits, misses = self.share(counts)
-            return ratio(hits, hits + misses)
-        assert self.compute is not None, f"{self.key} is not a function of the four counts"
-        return self.compute(counts)
+    def __post_init__(self) -> None:
+        if not (isinstance(self.compute, Computation) and issubclass(self.compute.reads, Basis)):
+            raise TypeError(f"{self.key} needs a computation that reads a basis")
+        if self.no_skill == AT_RANDOM and type(self.compute).at_random is Computation.at_random:
+            raise TypeError(f"{self.key} is no function of a two-by-two table, so it needs its own no_skill")
+
+    @property
+    def in_a_sentence(self) -> str:
+        return self.phrase or self.title[0].lower() + self.title[1:]
+
+    def estimate(self, basis: B) -> Estimate | None:
+        found = self.compute.estimate(basis)
+        if not basis.clustered or self.compute.allows_for_clusters or found is None:
+            return found
+        if found.low is None and found.high is None:
+            return found
+        return by_cluster(found, self.compute.errors(basis), self.range, self.compute.is_proportion)
+
+    def without_skill(self, basis: B) -> float | None:
+        if isinstance(self.no_skill, str):
+            value: float | None = self.compute.at_random(basis)
+        else:
+            value = self.no_skill(basis) if callable(self.no_skill) else self.no_skill
+        return None if value is None or math.isnan(value) else float(value)
 
 
-def ratio(above: Floats, below: Floats) -> Floats:
-    """Division that gives NaN where the denominator is zero."""
-    return above / np.where(below == 0, np.nan, below)
+AnyMeasure = Measure[Any]

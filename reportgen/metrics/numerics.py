@@ -10,6 +10,13 @@ EPSILON = float(np.finfo(np.float64).eps)
 # Scores beyond this are masks or sentinels. They rank as they are, but sums and axes stop here.
 LARGEST_SCORE = 1e100
 CACHE_SIZED = 1 << 16
+# The relative step of a numerical derivative.
+NUDGE = 1e-7
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """Division that gives NaN where the denominator is zero."""
+    return above / np.where(below == 0, np.nan, below)
 
 
 def dot(*arrays: Floats) -> float:
@@ -66,3 +73,8 @@ def root_of_increasing(
             return None if low in limits or high in limits else point
         point = point - step if low < point - step < high else (low + high) / 2
     return None
+
+
+def first_best(values: Floats) -> int:
+    """The first position of the greatest value, taking rounding error for a tie."""
+    return int(np.argmax(values >= values.max() - 1e-13 * max(1, abs(values.max()))))

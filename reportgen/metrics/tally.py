@@ -1,20 +1,20 @@
-"""A score column in, its tally out: the one sort behind every curve."""
+"""Sort a score column once, into the weight of positives and of negatives at each distinct score."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
-from reportgen.metrics.measure import Quadrants
+from reportgen.metrics.confusion import Quadrants
 from reportgen.metrics.numerics import blocks
 from reportgen.metrics.weights import Weights
-from reportgen.threads import both
 
 
-def _from_the_top(amounts: Floats) -> Floats:
-    above = np.zeros(len(amounts) + 1)
-    np.cumsum(amounts[::-1], out=above[:-1][::-1])
+def _from_the_top(sum_w: Floats) -> Floats:
+    above = np.zeros(len(sum_w) + 1)
+    np.cumsum(sum_w[::-1], out=above[:-1][::-1])
     return above
 
 
@@ -30,21 +30,23 @@ def _selected(values: Floats, member: Mask) -> Floats:
 
 @dataclass(frozen=True)
 class Side:
-    """The positive rows, or the negative ones: their amount at each distinct score, ascending."""
+    """The positive rows, or the negative ones: their weight at each distinct score, ascending."""
 
     scores: Floats
-    amounts: Floats
-    squares: Floats
+    sum_w: Floats
+    sum_w2: Floats
     above: Floats
-    """The amount at each position and beyond it, with a closing 0."""
-    squares_above: Floats
+    """The weight at each position and beyond it, with a closing 0."""
+    above_w2: Floats
 
     @classmethod
-    def of(cls, scores: Floats, weights: Weights) -> "Side":
-        """Takes over `scores`, which it may sort in place."""
-        if weights.amount is None:
+    def of(cls, scores: Floats, member: Mask, weights: Weights) -> "Side":
+        if weights.sum_w is None:
+            scores = _selected(scores, member)
             scores.sort()
         else:
+            rows = np.flatnonzero(member)
+            scores, weights = scores[rows], weights[rows]
             order = np.argsort(scores)
             scores, weights = scores[order], weights[order]
         is_first = np.ones(len(scores) + 1, dtype=bool)
@@ -52,17 +54,17 @@ class Side:
         starts = np.flatnonzero(is_first)
         distinct = scores if len(starts) > len(scores) else scores[starts[:-1]]
         del scores
-        if weights.amount is None or weights.square is None:
+        if weights.sum_w is None or weights.sum_w2 is None:
             above = np.subtract(starts[-1], starts, dtype=np.float64)
             del starts
-            amounts = above[:-1] - above[1:]
-            return cls(distinct, amounts, amounts, above, above)
-        amounts = np.add.reduceat(weights.amount, starts[:-1])
-        above = _from_the_top(amounts)
-        if weights.square is weights.amount:
-            return cls(distinct, amounts, amounts, above, above)
-        squares = np.add.reduceat(weights.square, starts[:-1])
-        return cls(distinct, amounts, squares, above, _from_the_top(squares))
+            sum_w = above[:-1] - above[1:]
+            return cls(distinct, sum_w, sum_w, above, above)
+        sum_w = np.add.reduceat(weights.sum_w, starts[:-1])
+        above = _from_the_top(sum_w)
+        if weights.sum_w2 is weights.sum_w:
+            return cls(distinct, sum_w, sum_w, above, above)
+        sum_w2 = np.add.reduceat(weights.sum_w2, starts[:-1])
+        return cls(distinct, sum_w, sum_w2, above, _from_the_top(sum_w2))
 
     @property
     def total(self) -> float:
@@ -71,15 +73,15 @@ class Side:
     @property
     def effective(self) -> float:
         """Kish's effective number of rows."""
-        return self.total**2 / float(self.squares_above[0]) if self.total else 0.0
+        return self.total**2 / float(self.above_w2[0]) if self.total else 0.0
 
     def reaching(self, cuts: Floats) -> tuple[Floats, Floats]:
-        """The amount, and the squares, with a score of at least each cut."""
+        """The sums of w and of w² with a score of at least each cut."""
         position = np.searchsorted(self.scores, cuts)
-        return self.above[position], self.squares_above[position]
+        return self.above[position], self.above_w2[position]
 
     def mapped(self, rising: Callable[[Floats], Floats]) -> "Side":
-        return Side(rising(self.scores), self.amounts, self.squares, self.above, self.squares_above)
+        return Side(rising(self.scores), self.sum_w, self.sum_w2, self.above, self.above_w2)
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,9 @@ class Steps:
     """The lowest score of each step."""
     tp: Floats
     fp: Floats
-    """Cumulative, as are the squares. Each starts with the 0 of flagging nothing."""
-    tp_squares: Floats
-    fp_squares: Floats
+    """Cumulative, as are the sums of w². Each starts with the 0 of flagging nothing."""
+    tp_w2: Floats
+    fp_w2: Floats
 
     @property
     def positives(self) -> float:
@@ -109,9 +111,14 @@ class Steps:
         tp, fp = self.tp[at], self.fp[at]
         return Quadrants(tp, fp, self.positives - tp, self.negatives - fp)
 
-    def squares(self, at: Integers | slice) -> Quadrants:
-        tp, fp = self.tp_squares[at], self.fp_squares[at]
-        return Quadrants(tp, fp, self.tp_squares[-1] - tp, self.fp_squares[-1] - fp)
+    @property
+    def effective(self) -> tuple[float, float]:
+        """The effective numbers of positive and of negative rows; infinite for a side without any."""
+        positives, negatives = (
+            total**2 / float(sum_w2[-1]) if total else math.inf
+            for total, sum_w2 in ((self.positives, self.tp_w2), (self.negatives, self.fp_w2))
+        )
+        return positives, negatives
 
 
 @dataclass(frozen=True)
@@ -121,13 +128,7 @@ class Tally:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Mask, weights: Weights) -> "Tally":
-        def side(member: Mask) -> Side:
-            if weights.amount is None:
-                return Side.of(_selected(scores, member), weights)
-            rows = np.flatnonzero(member)
-            return Side.of(scores[rows], weights[rows])
-
-        return cls(*both(lambda: side(is_positive), lambda: side(~is_positive), size=len(scores) // 4))
+        return cls(Side.of(scores, is_positive, weights), Side.of(scores, ~is_positive, weights))
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -141,17 +142,22 @@ class Tally:
     def total(self) -> float:
         return self.positives.total + self.negatives.total
 
+    @property
+    def weighted(self) -> bool:
+        """By sampling weights, as opposed to counts."""
+        return any(side.sum_w2 is not side.sum_w for side in self.sides)
+
     def mapped(self, rising: Callable[[Floats], Floats]) -> "Tally":
         return Tally(self.positives.mapped(rising), self.negatives.mapped(rising))
 
     def at(self, cuts: Floats) -> tuple[Quadrants, Quadrants]:
-        """The four counts, and their squares, when scores from each cut up are flagged."""
+        """The four counts, and their sums of w², when scores from each cut up are flagged."""
         cuts = np.concatenate([[-np.inf], cuts])
-        counts, squares = (
+        counts, sum_w2 = (
             Quadrants(tp[1:], fp[1:], tp[0] - tp[1:], fp[0] - fp[1:])
             for tp, fp in zip(self.positives.reaching(cuts), self.negatives.reaching(cuts), strict=True)
         )
-        return counts, squares
+        return counts, sum_w2
 
     def quantiles(self, shares: Floats) -> Floats:
         """For each share, the highest observed score that at least this share of the rows reaches."""
@@ -207,8 +213,6 @@ class Tally:
         scores = lowest[places[1:]]
         del lowest, places, bounds
         tp, fp = positives.above[in_positives], negatives.above[in_negatives]
-        if all(side.squares is side.amounts for side in self.sides):
+        if not self.weighted:
             return Steps(scores, tp, fp, tp, fp)
-        return Steps(
-            scores, tp, fp, positives.squares_above[in_positives], negatives.squares_above[in_negatives]
-        )
+        return Steps(scores, tp, fp, positives.above_w2[in_positives], negatives.above_w2[in_negatives])

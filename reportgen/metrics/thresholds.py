@@ -1,4 +1,4 @@
-"""A tally in; the table of thresholds, the best ones and the equivocal zone out."""
+"""The table of thresholds, and the best ones with the optimism of choosing them taken off."""
 
 import math
 from collections.abc import Callable
@@ -7,42 +7,40 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.evaluation import BestThreshold, Curve, Metrics, ThresholdTable
-from reportgen.metrics import curves
-from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.metrics.catalogue.decisions import F1, YOUDEN_J
-from reportgen.metrics.confusion import Confusion, mcc
+from reportgen.evaluation import BestThreshold, ThresholdTable
+from reportgen.metrics import curves, rates
+from reportgen.metrics.agreement import mcc
+from reportgen.metrics.bootstrap import SEED
+from reportgen.metrics.confusion import Quadrants
 from reportgen.metrics.costs import total_cost
-from reportgen.metrics.intervals import proportion
-from reportgen.metrics.measure import Quadrants
-from reportgen.metrics.numerics import sigmoid
-from reportgen.metrics.ranking import first_best
+from reportgen.metrics.numerics import first_best, ratio, sigmoid
 from reportgen.metrics.tally import Steps, Tally
 from reportgen.predictions import ModelSpec
 
 GRID_POINTS = 100
 FEW_SCORES = 30
-TABLE_KEYS = (
-    "recall",
-    "specificity",
-    "fpr",
-    "precision",
-    "npv",
-    "f1",
-    "accuracy",
-    "youden_j",
-    "detection_prevalence",
-)
-# A score on the zone's very edge is inside it, whatever the rounding of threshold ± width.
-ZONE_TOLERANCE = 1e-12
+FOLDS, REPEATS = 10, 4
+# Cross-fitting chooses among at most about this many thresholds, so its cost does not grow with the rows.
+CROSS_FITTED_STEPS = 240
+TABLED = {
+    "recall": rates.RECALL,
+    "specificity": rates.SPECIFICITY,
+    "fpr": rates.FPR,
+    "precision": rates.PRECISION,
+    "npv": rates.NPV,
+    "f1": rates.F1,
+    "accuracy": rates.ACCURACY,
+    "youden_j": rates.YOUDEN_J,
+    "detection_prevalence": rates.SELECTION_RATE,
+}
+Goal = Literal["youden_j", "f1", "expected_cost"]
 
 
-def _measures(counts: Quadrants, prices: Quadrants | None) -> dict[str, list[float | None]]:
-    columns = {key: CATALOGUE[key].of(counts) for key in TABLE_KEYS}
-    cells = np.stack([counts.tn, counts.fn, counts.fp, counts.tp], axis=-1)
-    columns["mcc"] = mcc(Confusion(2, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), cells, cells))
-    if prices is not None:
-        columns["total_cost"] = total_cost(counts, prices)
+def _measures(counts: Quadrants, costs: Quadrants | None) -> dict[str, list[float | None]]:
+    columns = {key: rate.of(counts) for key, rate in TABLED.items()}
+    columns["mcc"] = mcc(Quadrants(*np.stack([counts, counts[::-1]], axis=-1)))
+    if costs is not None:
+        columns["total_cost"] = total_cost(counts, costs)
         columns["expected_cost"] = columns["total_cost"] / counts.total
     return {
         key: [None if math.isnan(value) else value for value in column.tolist()]
@@ -50,29 +48,73 @@ def _measures(counts: Quadrants, prices: Quadrants | None) -> dict[str, list[flo
     }
 
 
-def best_thresholds(steps: Steps, corners: Integers, prices: Quadrants | None) -> list[BestThreshold]:
+def _goals(costs: Quadrants | None) -> dict[Goal, Callable[[Quadrants], Floats]]:
+    goals: dict[Goal, Callable[[Quadrants], Floats]] = {"youden_j": rates.YOUDEN_J.of, "f1": rates.F1.of}
+    if costs is not None:
+        goals["expected_cost"] = lambda counts: -ratio(total_cost(counts, costs), counts.total)
+    return goals
+
+
+def _folds(steps: Steps, corners: Integers) -> tuple[Floats, Floats]:
+    """Cumulative positives and negatives of seeded folds, as [repeat, fold, threshold]."""
+    places = np.arange(len(steps.tp))
+    if len(places) > CROSS_FITTED_STEPS:
+        shares = np.linspace(0, 1, CROSS_FITTED_STEPS // 2) * (1 - 1e-9)
+        spread = [np.searchsorted(part, shares * part[-1]) for part in (steps.tp, steps.fp)]
+        places = np.unique(np.concatenate([corners, *spread]))
+    random, folds = np.random.default_rng(SEED), []
+    for cumulative, cumulative_w2 in ((steps.tp, steps.tp_w2), (steps.fp, steps.fp_w2)):
+        sum_w, sum_w2 = np.diff(cumulative[places]), np.diff(cumulative_w2[places])
+        rows = np.where(sum_w2 > 0, np.rint(ratio(sum_w * sum_w, sum_w2) + 1e-6), 1).clip(1, 2**53)
+        dealt = random.multinomial(rows.astype(np.int64), [1 / FOLDS] * FOLDS, size=(REPEATS, len(rows)))
+        weights = np.moveaxis(dealt, -1, 1) * (sum_w / rows)
+        folds.append(np.pad(weights.cumsum(axis=-1), [(0, 0), (0, 0), (1, 0)]))
+    return folds[0], folds[1]
+
+
+def _cross_fitted(folds: tuple[Floats, Floats], goal: Callable[[Quadrants], Floats]) -> Floats:
+    """The true and false positives when each fold is cut where the other folds are best (Stone 1974)."""
+    tp, fp = (part.sum(axis=1, keepdims=True) - part for part in folds)
+    values = np.nan_to_num(goal(Quadrants(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)), nan=-np.inf)
+    best = (values >= values.max(axis=-1, keepdims=True) - 1e-12).argmax(axis=-1)[..., None]
+    return np.array([np.take_along_axis(part, best, axis=-1).sum() / REPEATS for part in folds])
+
+
+def best_thresholds(
+    steps: Steps, corners: Integers, costs: Quadrants | None, cluster_effect: float | None
+) -> list[BestThreshold]:
     """J, F1 and cost all have straight contours in ROC space, so each is best at a corner of the hull."""
     if not (steps.positives and steps.negatives):
         return []
-    counts = steps.quadrants(corners)
-    places: dict[Literal["youden_j", "f1", "expected_cost"], int] = {
-        "youden_j": int(corners[1 + first_best(YOUDEN_J.of(counts)[1:])]),
-        "f1": int(corners[first_best(F1.of(counts))]),
-    }
-    if prices is not None:
-        places["expected_cost"] = int(corners[first_best(-total_cost(counts, prices) / counts.total)])
-    best = []
-    for measure, place in places.items():
+    folds, best = _folds(steps, corners), []
+    for name, goal in _goals(costs).items():
+        first = int(name == "youden_j")  # flagging nothing has no threshold, and J never needs it
+        place = int(corners[first + first_best(goal(steps.quadrants(corners[first:])))])
         threshold = float(steps.scores[place - 1]) if place else None
-        if threshold is None or math.isfinite(threshold):
-            there = steps.quadrants(np.array([place]))
-            tp, fp, fn, tn = curves.amounts(np.concatenate(there))
-            measures = {key: column[0] for key, column in _measures(there, prices).items()}
-            best.append(
-                BestThreshold(
-                    measure=measure, threshold=threshold, tp=tp, fp=fp, fn=fn, tn=tn, measures=measures
-                )
+        if threshold is not None and not math.isfinite(threshold):
+            continue
+        own = np.array([steps.tp[place], steps.fp[place]])
+        # The optimism of a best threshold falls as n^(−2/3) (Kim and Pollard 1990).
+        moved = (_cross_fitted(folds, goal) - own) * (cluster_effect or 1) ** (2 / 3)
+        totals = np.array([[steps.positives], [steps.negatives]])
+        flagged = np.clip(np.column_stack([own, own + moved]), 0, totals)
+        counts = Quadrants(*flagged, *(totals - flagged))
+        measures, (tp, fp, fn, tn) = _measures(counts, costs), curves.amounts(np.array(counts)[:, 0])
+        honest = first_best(-np.nan_to_num(goal(counts)))  # chance must not make it look better still
+        best.append(
+            BestThreshold(
+                measure=name,
+                threshold=threshold,
+                tp=tp,
+                fp=fp,
+                fn=fn,
+                tn=tn,
+                measures={key: column[0] for key, column in measures.items()},
+                cross_fitted={}
+                if cluster_effect is None
+                else {key: column[honest] for key, column in measures.items()},
             )
+        )
     return best
 
 
@@ -98,12 +140,12 @@ def decision_grid(probabilities: Tally) -> Floats:
 
 
 def threshold_table(
-    tally: Tally, thresholds: Floats, cuts: Floats, prices: Quadrants | None
+    tally: Tally, thresholds: Floats, cuts: Floats, costs: Quadrants | None
 ) -> ThresholdTable:
     counts = tally.at(cuts)[0]
     tp, fp, fn, tn = map(curves.amounts, counts)
     return ThresholdTable(
-        thresholds=thresholds.tolist(), tp=tp, fp=fp, fn=fn, tn=tn, measures=_measures(counts, prices)
+        thresholds=thresholds.tolist(), tp=tp, fp=fp, fn=fn, tn=tn, measures=_measures(counts, costs)
     )
 
 
@@ -111,59 +153,3 @@ def threshold_probability(spec: ModelSpec) -> float | None:
     if spec.threshold is None or spec.score_type in (None, "raw"):
         return None
     return float(sigmoid(np.array([spec.threshold]))[0]) if spec.score_type == "logit" else spec.threshold
-
-
-def zone_tolerance(spec: ModelSpec) -> float:
-    return max(float(np.finfo(spec.precision).eps) / 2, ZONE_TOLERANCE)
-
-
-Outside = Callable[[Floats], Floats]
-"""From zones' widths to four rows: the right and wrong decisions outside them, then their squares."""
-
-
-def outside_two_sided(tally: Tally, centre: float, *, positives_are_right: bool, tolerance: float) -> Outside:
-    """For two classes. The tally's positives are the positive rows, or else the rows decided rightly."""
-
-    def outside(widths: Floats) -> Floats:
-        above, below = tally.at(centre + widths + tolerance), tally.at(centre - widths - tolerance)
-        parts = []
-        for high, low in zip(above, below, strict=True):
-            right, wrong = (low.fn, low.tn) if positives_are_right else (low.tn, low.fn)
-            parts += [high.tp + right, high.fp + wrong]
-        return np.array(parts)
-
-    return outside
-
-
-def outside_one_sided(rightness: Tally, floor: float, *, tolerance: float) -> Outside:
-    def outside(widths: Floats) -> Floats:
-        counts, squares = rightness.at(floor + widths + tolerance)
-        return np.array([counts.tp, counts.fp, squares.tp, squares.fp])
-
-    return outside
-
-
-def equivocal_measures(outside: Outside, width: float, everything: Confusion) -> Metrics:
-    right, wrong, right_squares, wrong_squares = outside(np.array([width]))[:, 0].tolist()
-    decided, squares = right + wrong, right_squares + wrong_squares
-    return {
-        "reportable_rate": proportion(
-            decided, everything.amounts.sum() - decided, squares, everything.squares.sum() - squares
-        ),
-        "reportable_accuracy": proportion(
-            right, wrong, right_squares, wrong_squares, if_empty="every row is in the equivocal zone"
-        ),
-    }
-
-
-def equivocal_curve(outside: Outside, widest: float, everything: Confusion) -> Curve:
-    shares = np.union1d(np.linspace(0, 1, 51), 1 - np.geomspace(1e-5, 0.02, 16))
-    right, wrong = outside(widest * shares)[:2]
-    total = everything.amounts.sum()
-    right, decided = (
-        np.append(everything.amounts[everything.is_right].sum(), right),
-        np.append(total, right + wrong),
-    )
-    enough = decided >= total / 50  # the last few rows would only add noise
-    reported, first = np.unique((decided[enough] / total).round(9), return_index=True)
-    return curves.curve(reported, right[enough][first] / decided[enough][first])

@@ -113,7 +113,7 @@ def test_a_class_that_is_never_predicted_counts_as_zero_in_the_average():
 
 
 def test_a_class_that_never_occurs_is_left_out_of_the_average():
-    metrics = evaluate(truth=list("aabb"), pred=list("acbb")).metrics
+    metrics = evaluate(truth=list("aabb"), pred=list("acbb"), classes=list("abc")).metrics
     assert metrics["recall_macro"].value == approx(0.75)
     assert "leaves out “c”" in metrics["recall_macro"].reason
 

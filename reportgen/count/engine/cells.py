@@ -1,4 +1,4 @@
-"""Lazy rows in; for each cell of the confusion matrix, the sums behind every mean over rows out."""
+"""Sum, for each cell of the confusion matrix, what every mean over rows needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.count.engine.rows import Scored
 from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, combined, real, split_by, summed
-from reportgen.metrics.calibration import Losses
 from reportgen.metrics.confusion import Confusion
+from reportgen.metrics.counts import Losses
 from reportgen.metrics.intervals import Moments
 from reportgen.metrics.weights import Weights
 
@@ -43,7 +43,7 @@ class Cells:
         terms = {
             "amount": AMOUNT,
             "square": SQUARE,
-            "checksum": _checksum([AMOUNT, *map(nw.col, scored.given)]),
+            "checksum": _checksum([nw.col("amount_read"), *map(nw.col, scored.given)]),
         }
         for key, value in means.items():
             terms |= {

@@ -1,51 +1,35 @@
-"""A `Plan` and its engine's table in; `Counts` and a hash of them out, from a few grouped sums."""
+"""Count a planned table in its engine, by a few grouped sums, and hash what was counted."""
 
 import hashlib
 import json
+from collections.abc import Mapping
 
 import narwhals as nw
+from msgspec.structs import replace
 
 from reportgen.count.engine.accounting import account
 from reportgen.count.engine.cells import Cells
-from reportgen.count.engine.rows import (
-    USED,
-    Scored,
-    all_rows,
-    class_against_rest,
-    correct_against_wrong,
-    with_model,
-)
+from reportgen.count.engine.joint import MOST_GROUPS, Joint, joints
+from reportgen.count.engine.rows import USED, all_rows, class_against_rest, correct_against_wrong, with_model
 from reportgen.count.engine.tallies import Scores, to_tally
+from reportgen.count.prevalence import reweighting
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.expressions import Frame, Sums, split_by
+from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, real, split_by
 from reportgen.load.engines.profile import EngineSource
 from reportgen.load.plan import Plan
-from reportgen.metrics.catalogue.multiclass import TOP_K
 from reportgen.metrics.counts import (
     MOST_CLASSES_RANKED_IN_SLICES,
+    TOP_K,
     ClassScores,
     Counts,
+    DecidedRows,
+    Losses,
     ModelCounts,
-    PairCounts,
     Part,
 )
-from reportgen.metrics.intervals import undefined
-from reportgen.predictions import ModelSpec
-
-COMPARED = ("accuracy", "brier", "log_loss")
-NO_TEMPERATURE = undefined("fitting it takes repeated passes over the rows, which an engine is not asked for")
 
 
-def _part(scored: Scored, cells: Cells, bins: Sums | None) -> Part:
-    return Part(
-        rows=int(cells.sums["rows"].sum()),
-        confusion=cells.confusion() if scored.decision else None,
-        tallies=() if bins is None else tuple(to_tally(own) for _, own in split_by(bins, "label")),
-        losses=cells.losses(),
-    )
-
-
-def _class_scores(cells: Cells, bins: Sums, spec: ModelSpec) -> ClassScores:
+def _class_scores(cells: Cells, bins: Sums) -> ClassScores:
     return ClassScores(
         pooled=to_tally(bins).steps(),
         balanced=tuple(
@@ -53,106 +37,132 @@ def _class_scores(cells: Cells, bins: Sums, spec: ModelSpec) -> ClassScores:
         ),
         top_k={k: hits for k in TOP_K if (hits := cells.moments(f"top_{k}"))},
         score_sums=cells.score_sums(),
-        temperature=None if spec.score_type == "raw" else NO_TEMPERATURE,
     )
 
 
 class Counter:
-    def __init__(self, plan: Plan, source: EngineSource, backend: Backend) -> None:
+    def __init__(self, plan: Plan, source: EngineSource, backend: Backend, *, reweight: bool = True) -> None:
+        """`reweight` is false only to recompute a report from before --prevalence reweighted the classes."""
         self.problem, self.backend = plan.problem, backend
         self.classes = len(self.problem.classes)
         self.slices = {f"slice{at}": len(each.values) for at, each in enumerate(self.problem.slicings)}
         self.digest = hashlib.sha256(json.dumps(self.problem.classes).encode())
         everything = all_rows(plan, source)
         self.rows, used, self.coverages = account(everything, plan, source)
-        self.by_class = Cells(used, self.classes)
-        self.frame = everything.filter(nw.col("gap") == USED)
-        self.models: list[Scored] = []
+        self.class_sizes = Cells(used, self.classes).by_truth("amount")
+        self.frame = everything.filter(nw.col("gap") == USED).with_columns(amount_read=AMOUNT)
+        self.weighted = self.problem.settings.weight is not None
+        if reweight and self.problem.settings.prevalence is not None:
+            self._reweight()
+        self.models = []
         for index in range(len(plan.models)):
             self.frame, scored = with_model(self.frame, index, plan, source)
             self.models.append(scored)
 
+    def _reweight(self) -> None:
+        factors, share = reweighting(self.problem, self.class_sizes)
+        factor = nw.when(nw.col("truth") == 0).then(real(factors[0])).otherwise(real(factors[1]))
+        self.frame = self.frame.with_columns(amount=AMOUNT * factor, square=SQUARE * factor * factor)
+        self.rows, self.weighted = replace(self.rows, sample_prevalence=share), True
+
     def count(self) -> Counts:
-        cells = [self._cells(scored, self._differences(scored)) for scored in self.models]
-        return Counts(
-            problem=self.problem,
-            rows=self.rows,
-            class_amounts=self.by_class.by_truth("amount"),
-            class_squares=self.by_class.by_truth("square"),
-            models=tuple(map(self._model, self.models, self.problem.models, cells)),
-            pairs=tuple(
-                PairCounts(differences={key: gap for key in COMPARED if (gap := own.moments(f"extra_{key}"))})
-                for own in cells[1:]
-            ),
-        )
+        cells = [self._cells(index) for index in range(len(self.models))]
+        joint = {column: self._joints(column) for column in (None, *self.slices)}
+        models = tuple(self._model(index, own, joint) for index, own in enumerate(cells))
+        return Counts(problem=self.problem, rows=self.rows, models=models)
 
-    def _differences(self, scored: Scored) -> dict[str, nw.Expr]:
-        baseline = self.models[0]
-        shared = [
-            key
-            for key in COMPARED
-            if scored is not baseline and key in scored.values and key in baseline.values
-        ]
-        return {f"extra_{key}": nw.col(scored.values[key]) - nw.col(baseline.values[key]) for key in shared}
+    def _joints(self, by: str | None) -> dict[int, Joint]:
+        clusters = self.rows.clusters
+        is_needed = len(self.models) > 1 if clusters is None else clusters <= MOST_GROUPS
+        return joints(self.frame, self.models, by=by, clustered=clusters is not None) if is_needed else {}
 
-    def _cells(self, scored: Scored, more: dict[str, nw.Expr], *by: str) -> Cells:
-        means = {key: nw.col(name) for key, name in scored.values.items()} | more
+    def _cells(self, index: int, *by: str) -> Cells:
+        scored, baseline = self.models[index], self.models[0]
+        means = {key: nw.col(name) for key, name in scored.values.items()}
+        for loss in Losses._fields:
+            if index and loss in scored.values and loss in baseline.values:
+                means[f"extra_{loss}"] = means[loss] - nw.col(baseline.values[loss])
         cells = Cells.of(self.frame, scored, self.classes, means=means, by=by)
         self.digest.update(cells.identity())
         return cells
 
-    def _slices(self, scored: Scored, ranked: Scores | None, column: str) -> dict[int, Part]:
-        bins = {}
+    def _survey(self, index: int, frame: Frame, columns: int = 1, slices: int = 1) -> Scores:
+        return Scores.survey(
+            frame,
+            self.backend,
+            self.problem,
+            self.problem.models[index],
+            size=self.rows.used * columns,
+            groups=columns * slices,
+            weighted=self.weighted,
+        )
+
+    def _part(
+        self, index: int, cells: Cells, bins: Sums | None, top: Sums | None, joint: Joint | None
+    ) -> Part:
+        confusion, decided_rows = cells.confusion(), None
+        if joint is not None:
+            decided_rows = joint.decided_rows(index)
+        elif len(self.models) == 1 and self.rows.clusters is None:
+            decided_rows = DecidedRows.of(confusion)
+        return Part(
+            rows=int(cells.sums["rows"].sum()),
+            confusion=confusion,
+            tallies=() if bins is None else tuple(to_tally(own) for _, own in split_by(bins, "label")),
+            losses=cells.losses(),
+            top_label=None if top is None else to_tally(top),
+            decided_rows=decided_rows,
+            loss_rows=None if joint is None else joint.loss_rows(index),
+            loss_gaps={loss: gap for loss in Losses._fields if (gap := cells.moments(f"extra_{loss}"))},
+        )
+
+    def _slices(
+        self, index: int, column: str, ranked: Scores | None, top: Frame | None, joint: Mapping[int, Joint]
+    ) -> dict[int, Part]:
+        bins, top_bins, size = {}, {}, self.slices[column]
         if ranked is not None and self.classes <= MOST_CLASSES_RANKED_IN_SLICES:
             bins = dict(
-                split_by(ranked.bins([column, "label"], self.slices[column] * len(scored.ranked)), column)
+                split_by(ranked.bins([column, "label"], size * len(self.models[index].ranked)), column)
             )
+        if top is not None:
+            top_bins = dict(split_by(self._survey(index, top, slices=size).bins([column], size), column))
         return {
-            value: _part(scored, cells, bins.get(value))
-            for value, cells in self._cells(scored, {}, column).split_by(column)
+            value: self._part(index, cells, bins.get(value), top_bins.get(value), joint.get(value))
+            for value, cells in self._cells(index, column).split_by(column)
             if cells.sums["amount"].any()
         }
 
-    def _model(self, scored: Scored, spec: ModelSpec, cells: Cells) -> ModelCounts:
-        def survey(frame: Frame, columns: int = 1, slices: int = 1) -> Scores:
-            return Scores.survey(
-                frame,
-                self.backend,
-                self.problem,
-                spec,
-                size=self.rows.used * columns,
-                groups=columns * slices,
-            )
-
-        ranked = bins = binning = class_scores = top_label = overruled = None
+    def _model(
+        self, index: int, cells: Cells, joint: Mapping[str | None, Mapping[int, Joint]]
+    ) -> ModelCounts:
+        scored, slices = self.models[index], list(self.slices)
+        ranked = bins = binning = class_scores = top = top_bins = correct = None
         if scored.ranked:
-            long = class_against_rest(
-                self.frame, scored, self.problem.positive, self.by_class.by_truth("amount"), list(self.slices)
-            )
-            ranked = survey(long, len(scored.ranked), max(self.slices.values(), default=1))
+            long = class_against_rest(self.frame, scored, self.problem.positive, self.class_sizes, slices)
+            ranked = self._survey(index, long, len(scored.ranked), max(self.slices.values(), default=1))
             balanced = {
                 name: nw.col(name).sum() for name in ("balanced", "balanced_square") if self.classes > 2
             }
             bins = ranked.bins(["label"], len(scored.ranked), **balanced)
             binning = ranked.binning(bins, "label")
-            class_scores = _class_scores(cells, bins, spec) if balanced else None
+            class_scores = _class_scores(cells, bins) if balanced else None
         disagreement = differing.mean if (differing := cells.moments("disagreement")) else None
         if scored.confidence and scored.decision and self.classes > 2:
-            top = survey(
-                correct_against_wrong(self.frame, scored.confidence, scored.top_class or scored.decision)
+            top = correct_against_wrong(
+                self.frame, scored.confidence, scored.top_class or scored.decision, slices
             )
-            top_bins = top.bins(["label"], 1)
-            top_label, binning = to_tally(top_bins), binning or top.binning(top_bins, "label")
+            surveyed = self._survey(index, top)
+            top_bins = surveyed.bins(["label"], 1)
+            binning = binning or surveyed.binning(top_bins, "label")
         if scored.confidence and scored.decision and disagreement:
-            overruled = to_tally(
-                survey(correct_against_wrong(self.frame, scored.confidence, scored.decision)).bins([], 1)
-            )
+            overruled = correct_against_wrong(self.frame, scored.confidence, scored.decision, [])
+            correct = to_tally(self._survey(index, overruled).bins([], 1))
         return ModelCounts(
-            whole=_part(scored, cells, bins),
-            slices=tuple(self._slices(scored, ranked, column) for column in self.slices),
-            top_label=top_label,
-            rightness=overruled,
+            whole=self._part(index, cells, bins, top_bins, joint[None].get(0)),
+            slices=tuple(self._slices(index, column, ranked, top, joint[column]) for column in slices),
+            correct=correct,
             disagreement=disagreement,
             class_scores=class_scores,
             binning=binning,
+            coverage=self.coverages[index],
         )

@@ -21,7 +21,7 @@ from reportgen.load.engines.expressions import (
 from reportgen.load.engines.ids import with_cluster
 from reportgen.load.engines.profile import EngineSource
 from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan
-from reportgen.metrics.catalogue.multiclass import TOP_K
+from reportgen.metrics.counts import TOP_K
 from reportgen.metrics.numerics import EPSILON
 from reportgen.predictions import ModelSpec, Problem
 
@@ -234,9 +234,14 @@ def class_against_rest(
     return long.with_columns(side=(truth == nw.col("label")).cast(nw.Int32()))
 
 
-def correct_against_wrong(frame: Frame, confidence: str, decision: str) -> Frame:
+def correct_against_wrong(frame: Frame, confidence: str, decision: str, slices: Sequence[str]) -> Frame:
     """In the same form, with `side` 1 for the correct decisions."""
     is_correct = nw.col("truth") == nw.col(decision)
     return frame.select(
-        "amount", "square", score=nw.col(confidence), side=is_correct.cast(nw.Int32()), label=nw.lit(0)
+        "amount",
+        "square",
+        *slices,
+        score=nw.col(confidence),
+        side=is_correct.cast(nw.Int32()),
+        label=nw.lit(0),
     )

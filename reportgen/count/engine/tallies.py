@@ -1,4 +1,4 @@
-"""Lazy rows in; tallies out, exact while the distinct scores are few and binned beyond that."""
+"""Tally scores in an engine: exactly while the distinct scores are few, and in bins beyond that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +10,11 @@ from reportgen.evaluation import Binning
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.binning import Grid, binned_key, fit_grid
 from reportgen.load.engines.expressions import AMOUNT, Frame, Sums, split_by, summed
-from reportgen.metrics.calibration import BAND_EDGES, EDGE_TOLERANCE
+from reportgen.metrics.bands import EDGE_TOLERANCE, EQUAL_EDGES
+from reportgen.metrics.equivocal import zone_tolerance
 from reportgen.metrics.numerics import logit
 from reportgen.metrics.tally import Tally
-from reportgen.metrics.thresholds import threshold_probability, zone_tolerance
+from reportgen.metrics.thresholds import threshold_probability
 from reportgen.metrics.weights import Weights
 from reportgen.predictions import ModelSpec, Problem
 
@@ -39,7 +40,15 @@ class Scores:
 
     @classmethod
     def survey(
-        cls, frame: Frame, backend: Backend, problem: Problem, spec: ModelSpec, *, size: int, groups: int
+        cls,
+        frame: Frame,
+        backend: Backend,
+        problem: Problem,
+        spec: ModelSpec,
+        *,
+        size: int,
+        groups: int,
+        weighted: bool,
     ) -> "Scores":
         """`size` is the frame's length, and `groups` the most tallies that one query will ask for."""
         frame = frame.filter(AMOUNT > 0)
@@ -53,7 +62,7 @@ class Scores:
         if lone_logit:
             edges = logit(np.array([edge for edge in edges if 0 < edge < 1])).tolist()
         splits = edges if spec.cut is None else [*edges, spec.cut]
-        return cls(frame, grid, splits, weighted=problem.settings.weight is not None)
+        return cls(frame, grid, splits, weighted)
 
     def bins(self, by: Sequence[str], groups: int, **more: nw.Expr) -> Sums:
         score = nw.col("score")
@@ -105,11 +114,11 @@ def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tall
 
 def _edges(problem: Problem, spec: ModelSpec) -> list[float]:
     """Of the calibration bins and the equivocal zone, where a measure changes between two scores."""
-    edges: list[float] = [] if spec.score_type == "raw" else (BAND_EDGES[1:-1] + EDGE_TOLERANCE).tolist()
+    edges: list[float] = [] if spec.score_type == "raw" else (EQUAL_EDGES[1:-1] + EDGE_TOLERANCE).tolist()
     if problem.settings.equivocal is None:
         return edges
     reach = problem.settings.equivocal + zone_tolerance(spec)
     if problem.positive is None:
         return [*edges, 1 / len(problem.classes) + reach]
-    centre = threshold_probability(spec) or spec.threshold or 0
-    return [*edges, centre - reach, centre + reach]
+    centre = spec.threshold if spec.score_type == "raw" else threshold_probability(spec)
+    return edges if centre is None else [*edges, centre - reach, centre + reach]

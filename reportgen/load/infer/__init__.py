@@ -123,7 +123,7 @@ def _plan(
         positive=positive,
         models=tuple(model.spec for model in models),
         slicings=tuple(cut.slicing for cut in cuts),
-        prices=cost_matrix(classes, positive, costs, settings),
+        cost_matrix=cost_matrix(classes, positive, costs, settings),
         reading=tuple(reading),
         settings=resolved,
     )

@@ -183,9 +183,7 @@ def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Se
     if None in kinds:
         refuse(["threshold", "equivocal", "score_type"], "needs scores. Name them with --score.")
     if any(spec.decided_by is None for spec in specs):
-        refuse(
-            ["cost", "costs", "prevalence"], "needs decisions, and raw scores make none. Give --threshold."
-        )
+        refuse(["cost", "costs"], "needs decisions, and raw scores make none. Give --threshold.")
     if "raw" in kinds and settings.threshold is None:
         why = (
             "needs a --threshold for raw scores."

@@ -4,31 +4,31 @@ from math import inf
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.metrics.measure import Direction, Measure, Need, Quadrants, ratio
+from reportgen.metrics import averages, decisions, rates
+from reportgen.metrics.coverage import Answered, coverage
+from reportgen.metrics.decisions import Decisions, OfMatrix
+from reportgen.metrics.measure import AT_RANDOM, AnyMeasure, Direction, Measure, Of
+from reportgen.metrics.numerics import ratio
+from reportgen.metrics.rates import (
+    CLEARED,
+    FALSE_NEGATIVES,
+    FALSE_POSITIVES,
+    FLAGGED,
+    INVOLVED,
+    NEGATIVES,
+    POSITIVES,
+    TRUE_NEGATIVES,
+)
+from reportgen.metrics.tables import OfTable, OneClass, Share, errors_are_balanced
 
-POSITIVES = Need(lambda c: c.tp + c.fn, "no row is truly positive")
-NEGATIVES = Need(lambda c: c.fp + c.tn, "no row is truly negative")
-FLAGGED = Need(lambda c: c.tp + c.fp, "no row was predicted positive")
-CLEARED = Need(lambda c: c.fn + c.tn, "no row was predicted negative")
-INVOLVED = Need(lambda c: c.tp + c.fp + c.fn, "no row is truly positive or was predicted so")
-FALSE_POSITIVES = Need(lambda c: c.fp, "there are no false positives, so the ratio is infinite")
-FALSE_NEGATIVES = Need(lambda c: c.fn, "there are no false negatives, so the ratio is infinite")
-TRUE_NEGATIVES = Need(lambda c: c.tn, "there are no true negatives, so the ratio is infinite")
-
-
-def _prevalence_threshold(c: Quadrants) -> Floats:
-    root_fpr = np.sqrt(FPR.of(c))
-    return ratio(root_fpr, np.sqrt(RECALL.of(c)) + root_fpr)
-
-
-ANY_TASK = (
-    ACCURACY := Measure(
+ANY_TASK: tuple[AnyMeasure, ...] = (
+    Measure(
         key="accuracy",
         title="Accuracy",
         formula="correct / all",
         meaning="The share of rows whose class was predicted rightly.",
-        share=lambda c: (c.tp + c.tn, c.fp + c.fn),
+        compute=decisions.ACCURACY,
+        no_skill=decisions.commonest_share,
     ),
     Measure(
         key="error_rate",
@@ -36,6 +36,8 @@ ANY_TASK = (
         formula="1 − accuracy",
         direction=Direction.LOWER,
         meaning="The share of rows whose class was predicted wrongly.",
+        compute=decisions.ERROR_RATE,
+        no_skill=lambda basis: 1 - decisions.commonest_share(basis),
     ),
     Measure(
         key="no_information_rate",
@@ -44,6 +46,8 @@ ANY_TASK = (
         direction=Direction.NONE,
         formula="largest class / all",
         meaning="The accuracy of always predicting the commonest class.",
+        compute=decisions.COMMONEST_CLASS,
+        no_skill=None,
     ),
     Measure(
         key="accuracy_p_value",
@@ -52,6 +56,8 @@ ANY_TASK = (
         unit="p_value",
         formula="one-sided exact binomial test against the no-information rate",
         meaning="The chance of accuracy this high from a model no better than the no-information rate.",
+        compute=Of(Decisions, decisions.accuracy_p_value),
+        no_skill=None,
     ),
     Measure(
         key="kappa",
@@ -60,6 +66,9 @@ ANY_TASK = (
         range=(-1, 1),
         formula="(accuracy − chance agreement) / (1 − chance agreement)",
         meaning="Agreement with the truth beyond chance: 0 is chance, 1 is perfect.",
+        compute=OfMatrix(Decisions, decisions.kappa),
+        no_skill=0,
+        phrase="kappa",
     ),
     Measure(
         key="mcc",
@@ -68,70 +77,83 @@ ANY_TASK = (
         range=(-1, 1),
         formula="(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN)); Gorodkin’s form for more classes",
         meaning="The correlation of predicted with true classes: 0 is none, 1 is perfect.",
+        compute=OfMatrix(Decisions, decisions.mcc),
+        no_skill=0,
+        phrase="Matthews correlation",
     ),
     Measure(
         key="balanced_accuracy",
         title="Balanced accuracy",
         formula="mean of the classes’ recalls",
         meaning="The accuracy that the model would have if all classes were equally common.",
+        compute=OfMatrix(Decisions, lambda basis: averages.over_classes(basis, rates.RECALL)),
+        no_skill=lambda basis: 1 / int((basis.counts.positives > 0).sum()),
+    ),
+    Measure(
+        key="coverage",
+        title="Coverage",
+        formula="rows answered / rows with a true class",
+        meaning="The share of rows for which the model gave a score, or a class on the list.",
+        compute=Of(Answered, coverage),
+        no_skill=None,
     ),
 )
 
-ONE_CLASS = (
-    RECALL := Measure(
+ONE_CLASS: tuple[Measure[OneClass], ...] = (
+    Measure(
         key="recall",
         title="Recall",
         aliases=("sensitivity", "tpr"),
         formula="TP / (TP + FN)",
         meaning="Of the truly positive rows, the share that the model found.",
-        share=lambda c: (c.tp, c.fn),
-        needs=(POSITIVES,),
+        compute=rates.RECALL,
+        no_skill=AT_RANDOM,
     ),
-    SPECIFICITY := Measure(
+    Measure(
         key="specificity",
         title="Specificity",
         aliases=("tnr",),
         formula="TN / (TN + FP)",
         meaning="Of the truly negative rows, the share that the model cleared.",
-        share=lambda c: (c.tn, c.fp),
-        needs=(NEGATIVES,),
+        compute=rates.SPECIFICITY,
+        no_skill=AT_RANDOM,
     ),
-    PRECISION := Measure(
+    Measure(
         key="precision",
         title="Precision",
         aliases=("ppv",),
         formula="TP / (TP + FP)",
         meaning="When the model says positive, how often it is right.",
-        share=lambda c: (c.tp, c.fp),
-        needs=(FLAGGED,),
+        compute=rates.PRECISION,
+        no_skill=AT_RANDOM,
     ),
-    NPV := Measure(
+    Measure(
         key="npv",
         title="Negative predictive value",
         formula="TN / (TN + FN)",
         meaning="When the model says negative, how often it is right.",
-        share=lambda c: (c.tn, c.fn),
-        needs=(CLEARED,),
+        compute=rates.NPV,
+        no_skill=AT_RANDOM,
     ),
-    FPR := Measure(
+    Measure(
         key="fpr",
         title="False-positive rate",
         aliases=("fall_out",),
         formula="FP / (FP + TN)",
         direction=Direction.LOWER,
         meaning="Of the truly negative rows, the share wrongly flagged.",
-        share=lambda c: (c.fp, c.tn),
-        needs=(NEGATIVES,),
+        compute=rates.FPR,
+        no_skill=AT_RANDOM,
     ),
-    FNR := Measure(
+    Measure(
         key="fnr",
         title="False-negative rate",
         aliases=("miss_rate",),
         formula="FN / (FN + TP)",
         direction=Direction.LOWER,
         meaning="Of the truly positive rows, the share missed.",
-        share=lambda c: (c.fn, c.tp),
-        needs=(POSITIVES,),
+        compute=rates.FNR,
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="fdr",
@@ -139,8 +161,8 @@ ONE_CLASS = (
         formula="FP / (FP + TP)",
         direction=Direction.LOWER,
         meaning="When the model says positive, how often it is wrong.",
-        share=lambda c: (c.fp, c.tp),
-        needs=(FLAGGED,),
+        compute=Share(lambda c: (c.fp, c.tp), FLAGGED),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="false_omission_rate",
@@ -148,60 +170,68 @@ ONE_CLASS = (
         formula="FN / (FN + TN)",
         direction=Direction.LOWER,
         meaning="When the model says negative, how often it is wrong.",
-        share=lambda c: (c.fn, c.tn),
-        needs=(CLEARED,),
+        compute=Share(lambda c: (c.fn, c.tn), CLEARED),
+        no_skill=AT_RANDOM,
     ),
-    F1 := Measure(
+    Measure(
         key="f1",
         title="F1",
         aliases=("f1_score",),
         formula="2TP / (2TP + FP + FN)",
         meaning="The harmonic mean of precision and recall: high only if both are.",
-        compute=lambda c: ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn),
-        needs=(INVOLVED,),
+        compute=rates.F1,
+        no_skill=AT_RANDOM,
+        phrase="F1",
     ),
     Measure(
         key="f2",
         title="F2",
         formula="5TP / (5TP + FP + 4FN)",
         meaning="Like F1, with recall counting twice as much as precision.",
-        compute=lambda c: ratio(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn),
-        needs=(INVOLVED,),
+        compute=OfTable(lambda c: ratio(5 * c.tp, 5 * c.tp + c.fp + 4 * c.fn), INVOLVED),
+        no_skill=AT_RANDOM,
+        phrase="F2",
     ),
     Measure(
         key="fowlkes_mallows",
         title="Fowlkes–Mallows",
         formula="√(precision × recall)",
         meaning="The geometric mean of precision and recall.",
-        compute=lambda c: np.sqrt(PRECISION.of(c) * RECALL.of(c)),
-        needs=(POSITIVES, FLAGGED),
+        compute=OfTable(lambda c: np.sqrt(rates.PRECISION.of(c) * rates.RECALL.of(c)), POSITIVES, FLAGGED),
+        no_skill=AT_RANDOM,
+        phrase="Fowlkes–Mallows",
     ),
     Measure(
         key="g_mean",
         title="G-mean",
         formula="√(recall × specificity)",
         meaning="The geometric mean of recall and specificity: low if either class is neglected.",
-        compute=lambda c: np.sqrt(RECALL.of(c) * SPECIFICITY.of(c)),
-        needs=(POSITIVES, NEGATIVES),
+        compute=OfTable(
+            lambda c: np.sqrt(rates.RECALL.of(c) * rates.SPECIFICITY.of(c)), POSITIVES, NEGATIVES
+        ),
+        no_skill=AT_RANDOM,
+        phrase="G-mean",
     ),
-    JACCARD := Measure(
+    Measure(
         key="jaccard",
         title="Jaccard index",
         aliases=("iou", "threat_score"),
         formula="TP / (TP + FP + FN)",
         meaning="Of the rows that are positive or flagged, the share that are both.",
-        share=lambda c: (c.tp, c.fp + c.fn),
-        needs=(INVOLVED,),
+        compute=rates.JACCARD,
+        no_skill=AT_RANDOM,
+        phrase="the Jaccard index",
     ),
-    YOUDEN_J := Measure(
+    Measure(
         key="youden_j",
         title="Youden’s J",
         aliases=("informedness",),
         formula="recall + specificity − 1",
         range=(-1, 1),
         meaning="How much more often positives are flagged than negatives.",
-        compute=lambda c: RECALL.of(c) - FPR.of(c),
-        needs=(POSITIVES, NEGATIVES),
+        compute=rates.YOUDEN_J,
+        no_skill=AT_RANDOM,
+        phrase="Youden’s J",
     ),
     Measure(
         key="markedness",
@@ -209,8 +239,8 @@ ONE_CLASS = (
         formula="precision + NPV − 1",
         range=(-1, 1),
         meaning="How much more often flagged rows are positive than cleared rows.",
-        compute=lambda c: PRECISION.of(c) + NPV.of(c) - 1,
-        needs=(FLAGGED, CLEARED),
+        compute=OfTable(lambda c: rates.PRECISION.of(c) + rates.NPV.of(c) - 1, FLAGGED, CLEARED),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="lr_positive",
@@ -218,8 +248,15 @@ ONE_CLASS = (
         formula="recall / FPR",
         range=(0, inf),
         meaning="The factor by which a flag multiplies the odds of being positive.",
-        compute=lambda c: ratio(RECALL.of(c), FPR.of(c)),
-        needs=(POSITIVES, NEGATIVES, FLAGGED, FALSE_POSITIVES),
+        compute=OfTable(
+            lambda c: ratio(rates.RECALL.of(c), rates.FPR.of(c)),
+            POSITIVES,
+            NEGATIVES,
+            FLAGGED,
+            FALSE_POSITIVES,
+            unbounded=True,
+        ),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="lr_negative",
@@ -228,8 +265,15 @@ ONE_CLASS = (
         range=(0, inf),
         direction=Direction.LOWER,
         meaning="The factor by which being cleared multiplies the odds of being positive.",
-        compute=lambda c: ratio(FNR.of(c), SPECIFICITY.of(c)),
-        needs=(POSITIVES, NEGATIVES, CLEARED, TRUE_NEGATIVES),
+        compute=OfTable(
+            lambda c: ratio(rates.FNR.of(c), rates.SPECIFICITY.of(c)),
+            POSITIVES,
+            NEGATIVES,
+            CLEARED,
+            TRUE_NEGATIVES,
+            unbounded=True,
+        ),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="diagnostic_odds_ratio",
@@ -238,16 +282,26 @@ ONE_CLASS = (
         formula="(TP·TN) / (FP·FN)",
         range=(0, inf),
         meaning="The odds of a flag among positives over the odds among negatives.",
-        compute=lambda c: ratio(c.tp * c.tn, c.fp * c.fn),
-        needs=(POSITIVES, NEGATIVES, FLAGGED, CLEARED, FALSE_POSITIVES, FALSE_NEGATIVES),
+        compute=OfTable(
+            lambda c: ratio(c.tp * c.tn, c.fp * c.fn),
+            POSITIVES,
+            NEGATIVES,
+            FLAGGED,
+            CLEARED,
+            FALSE_POSITIVES,
+            FALSE_NEGATIVES,
+            unbounded=True,
+        ),
+        no_skill=AT_RANDOM,
     ),
-    PREVALENCE := Measure(
+    Measure(
         key="prevalence",
         title="Prevalence",
         formula="(TP + FN) / all",
         direction=Direction.NONE,
         meaning="The share of rows that are truly positive.",
-        share=lambda c: (c.tp + c.fn, c.fp + c.tn),
+        compute=rates.PREVALENCE,
+        no_skill=None,
     ),
     Measure(
         key="detection_rate",
@@ -255,7 +309,8 @@ ONE_CLASS = (
         formula="TP / all",
         direction=Direction.NONE,
         meaning="The share of all rows that are positive and were found.",
-        share=lambda c: (c.tp, c.fp + c.fn + c.tn),
+        compute=Share(lambda c: (c.tp, c.fp + c.fn + c.tn)),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="detection_prevalence",
@@ -264,7 +319,8 @@ ONE_CLASS = (
         formula="(TP + FP) / all",
         direction=Direction.NONE,
         meaning="The share of rows flagged positive, also called detection prevalence.",
-        share=lambda c: (c.tp + c.fp, c.fn + c.tn),
+        compute=rates.SELECTION_RATE,
+        no_skill=None,
     ),
     Measure(
         key="prevalence_threshold",
@@ -272,8 +328,8 @@ ONE_CLASS = (
         formula="√FPR / (√recall + √FPR)",
         direction=Direction.LOWER,
         meaning="The prevalence below which precision falls away steeply.",
-        compute=_prevalence_threshold,
-        needs=(POSITIVES, NEGATIVES, FLAGGED),
+        compute=OfTable(rates.prevalence_threshold, POSITIVES, NEGATIVES, FLAGGED),
+        no_skill=AT_RANDOM,
     ),
     Measure(
         key="mcnemar_p_value",
@@ -282,5 +338,7 @@ ONE_CLASS = (
         unit="p_value",
         formula="χ² test of (|FP − FN| − 1)² / (FP + FN)",
         meaning="Small when one kind of error is clearly commoner than the other.",
+        compute=Of(OneClass, errors_are_balanced),
+        no_skill=None,
     ),
 )

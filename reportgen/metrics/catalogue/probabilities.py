@@ -2,9 +2,16 @@
 
 from math import inf
 
-from reportgen.metrics.measure import Direction, Measure
+from reportgen.metrics import bands, calibration, costs, losses, temperature
+from reportgen.metrics.bands import Bins
+from reportgen.metrics.calibration import Forecast, Isotonic, Probabilities
+from reportgen.metrics.decisions import BinaryDecisions, OfMatrix
+from reportgen.metrics.intervals import point
+from reportgen.metrics.losses import MeanLoss, Scoring
+from reportgen.metrics.measure import AnyMeasure, Direction, Measure, Of
+from reportgen.metrics.temperature import Logits
 
-MEASURES = (
+MEASURES: tuple[AnyMeasure, ...] = (
     Measure(
         key="brier",
         title="Brier score",
@@ -13,6 +20,9 @@ MEASURES = (
         direction=Direction.LOWER,
         formula="mean (p − y)²; summed over classes when there are more than two",
         meaning="The mean squared gap between probability and outcome: 0 is perfect.",
+        compute=MeanLoss("brier"),
+        no_skill=losses.brier_of_guessing,
+        phrase="the Brier score",
     ),
     Measure(
         key="brier_skill",
@@ -20,6 +30,9 @@ MEASURES = (
         formula="1 − Brier / Brier of always giving the class shares",
         range=(-inf, 1),
         meaning="The share of squared error saved against always giving the class shares.",
+        compute=Of(Scoring, losses.brier_skill, losses.brier_skill_errors),
+        no_skill=0,
+        phrase="Brier skill",
     ),
     Measure(
         key="log_loss",
@@ -29,6 +42,8 @@ MEASURES = (
         direction=Direction.LOWER,
         formula="mean −ln(probability of the true class), clipped at float64 epsilon",
         meaning="A penalty for surprise that punishes confident mistakes hardest: 0 is perfect.",
+        compute=MeanLoss("log_loss"),
+        no_skill=losses.log_loss_of_guessing,
     ),
     Measure(
         key="ece",
@@ -36,6 +51,18 @@ MEASURES = (
         direction=Direction.LOWER,
         formula="mean |observed rate − mean probability| over 10 equal, right-closed bins",
         meaning="The typical gap between a stated probability and how often it comes true.",
+        compute=Of(Bins, bands.ece, bands.ece_errors, allows_for_clusters=True),
+        no_skill=None,
+        phrase="ECE",
+    ),
+    Measure(
+        key="ece_if_calibrated",
+        title="ECE of a perfect model",
+        direction=Direction.NONE,
+        formula="the expected ECE if each outcome were drawn from its bin’s mean probability",
+        meaning="What chance alone makes of ECE on this many rows. Read ECE against it.",
+        compute=Of(Bins, bands.ece_if_calibrated),
+        no_skill=None,
     ),
     Measure(
         key="calibration_slope",
@@ -43,7 +70,10 @@ MEASURES = (
         range=(-inf, inf),
         direction=Direction.ONE,
         formula="slope of a logistic regression of the outcome on the logit",
-        meaning="Below 1 the probabilities are too extreme; above 1, too timid.",
+        meaning="Below 1 the probabilities are spread too widely; above 1, too narrowly.",
+        compute=Of(Forecast, calibration.slope, lambda basis: basis.fit_errors(basis.slope)),
+        no_skill=None,
+        phrase="the calibration slope",
     ),
     Measure(
         key="calibration_intercept",
@@ -52,6 +82,9 @@ MEASURES = (
         direction=Direction.ZERO,
         formula="intercept of that regression with the slope held at 1",
         meaning="Below 0 the probabilities run too high; above 0, too low.",
+        compute=Of(Forecast, calibration.intercept, lambda basis: basis.fit_errors(basis.intercept)),
+        no_skill=None,
+        in_slices=False,
     ),
     Measure(
         key="observed_expected_ratio",
@@ -60,6 +93,20 @@ MEASURES = (
         direction=Direction.ONE,
         formula="positives / Σ p",
         meaning="The positives that occurred for each one that the model expected.",
+        compute=Of(
+            Probabilities, calibration.observed_over_expected, calibration.observed_over_expected_errors
+        ),
+        no_skill=None,
+        phrase="observed / expected",
+    ),
+    Measure(
+        key="mean_score",
+        title="Mean probability",
+        direction=Direction.NONE,
+        formula="Σ p / all",
+        meaning="The share of positives that the model expected.",
+        compute=Of(Probabilities, calibration.mean_score),
+        no_skill=None,
     ),
     Measure(
         key="spiegelhalter_z",
@@ -68,6 +115,9 @@ MEASURES = (
         direction=Direction.ZERO,
         formula="Σ (y − p)(1 − 2p) / √Σ (1 − 2p)² p (1 − p)",
         meaning="A test of calibration: beyond ±1.96, chance is an unlikely cause of the gap.",
+        compute=Of(Forecast, calibration.spiegelhalter),
+        no_skill=None,
+        in_slices=False,
     ),
     Measure(
         key="brier_miscalibration",
@@ -75,6 +125,8 @@ MEASURES = (
         direction=Direction.LOWER,
         formula="Brier − Brier after isotonic recalibration",
         meaning="The part of the Brier score that recalibration could remove.",
+        compute=Of(Isotonic, lambda fit: point(max(fit.brier - fit.recalibrated, 0))),
+        no_skill=0,
     ),
     Measure(
         key="brier_discrimination",
@@ -82,6 +134,8 @@ MEASURES = (
         range=(0, 0.25),
         formula="uncertainty − Brier after isotonic recalibration",
         meaning="What telling rows apart takes off the Brier score.",
+        compute=Of(Isotonic, lambda fit: point(max(fit.uncertainty - fit.recalibrated, 0))),
+        no_skill=0,
     ),
     Measure(
         key="brier_uncertainty",
@@ -90,6 +144,8 @@ MEASURES = (
         direction=Direction.NONE,
         formula="prevalence × (1 − prevalence)",
         meaning="The Brier score of always giving the prevalence.",
+        compute=Of(Isotonic, lambda fit: point(fit.uncertainty)),
+        no_skill=None,
     ),
     Measure(
         key="net_benefit",
@@ -97,6 +153,8 @@ MEASURES = (
         range=(-inf, 1),
         formula="(TP − FP × t / (1 − t)) / all, at threshold t",
         meaning="True positives per row, less false positives at the price the threshold implies.",
+        compute=OfMatrix(BinaryDecisions, costs.net_benefit_at_threshold),
+        no_skill=costs.net_benefit_of_guessing,
     ),
     Measure(
         key="temperature",
@@ -104,6 +162,8 @@ MEASURES = (
         range=(0, inf),
         direction=Direction.ONE,
         formula="the T that minimises the log loss of softmax(logits / T)",
-        meaning="Above 1 the model is overconfident; below 1, underconfident.",
+        meaning="Above 1, flatter probabilities would fit better; below 1, sharper ones.",
+        compute=Of(Logits, temperature.temperature, temperature.temperature_errors),
+        no_skill=None,
     ),
 )

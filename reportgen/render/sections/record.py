@@ -9,7 +9,7 @@ from reportgen.evaluation import Estimate, Evaluation
 from reportgen.formatting import amount, counted
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.catalogue.multiclass import AVERAGES
-from reportgen.metrics.measure import Direction, Measure
+from reportgen.metrics.measure import AnyMeasure, Direction
 from reportgen.plots.reliability import reliability_of
 from reportgen.render.measures import title_of
 from reportgen.render.parts import Column, Entry, Table
@@ -67,7 +67,7 @@ def _glossary(keys: set[str]) -> Table:
     return Table("Formulas", heads, rows, note)
 
 
-def _formula(measure: Measure) -> str:
+def _formula(measure: AnyMeasure) -> str:
     usual = measure.direction is Direction.HIGHER
     return measure.formula if usual else f"{measure.formula}; {measure.direction.value}"
 

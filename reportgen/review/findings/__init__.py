@@ -1,11 +1,13 @@
-"""An evaluation in, its findings out: every rule, raised, passed or not applicable."""
+"""Apply every rule to every model, and tell each rule's outcome once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from reportgen.evaluation import Evaluation, Finding, Model
+from reportgen.evaluation import Finding
 from reportgen.formatting import named, series
-from reportgen.review.findings import calibration, data, decisions, groups, scores
+from reportgen.review.comparisons import Rivalry
+from reportgen.review.evidence import Evidence
+from reportgen.review.findings import calibration, data, decisions, models, scores, slices
 from reportgen.review.findings.rule import Outcome
 
 STATUS_ORDER = ("raised", "passed", "not_applicable")
@@ -14,63 +16,75 @@ STATUS_ORDER = ("raised", "passed", "not_applicable")
 class Rule(NamedTuple):
     name: str
     title: str
-    judge: Callable[[Evaluation], Outcome]
-
-
-def _for_each_model(judge: Callable[[Evaluation, Model], Outcome]) -> Callable[[Evaluation], Outcome]:
-    """One outcome for all models: the gravest, in the words of the first model that has it."""
-
-    def judge_all(evaluation: Evaluation) -> Outcome:
-        outcomes = {model.name: judge(evaluation, model) for model in evaluation.models}
-        first = min(
-            outcomes, key=lambda name: (STATUS_ORDER.index(outcomes[name].status), not outcomes[name].serious)
-        )
-        outcome = outcomes[first]
-        if len(set(outcomes.values())) == 1:
-            return outcome
-        others = [
-            named(name) for name, each in outcomes.items() if each.status == outcome.status and name != first
-        ]
-        milder = outcome.serious and not any(each.serious for name, each in outcomes.items() if name != first)
-        status = "raised, less gravely," if milder else outcome.status.replace("_", " ")
-        also = f" Also {status} for {series(others)}." if others else ""
-        return outcome._replace(text=f"{named(first)}: {outcome.text}{also}")
-
-    return judge_all
+    judge: Callable[[Evidence], Outcome]
 
 
 # Weightiest first.
-RULES = (
-    Rule("scores_inverted", "Direction of the scores", _for_each_model(scores.scores_inverted)),
-    Rule("too_good", "Signs of leakage", _for_each_model(scores.too_good)),
-    Rule(
-        "accuracy_not_above_baseline",
-        "Accuracy against guessing",
-        _for_each_model(decisions.accuracy_not_above_baseline),
-    ),
-    Rule(
-        "class_never_predicted", "Classes never predicted", _for_each_model(decisions.class_never_predicted)
-    ),
-    Rule("slice_underperforms", "Weak slices", _for_each_model(groups.slice_underperforms)),
-    Rule("miscalibrated", "Calibration", _for_each_model(calibration.miscalibrated)),
-    Rule("models_differ", "Differences between models", groups.models_differ),
+MODEL_RULES = (
+    Rule("scores_inverted", "Direction of the scores", scores.scores_inverted),
+    Rule("too_good", "Signs of leakage", scores.too_good),
+    Rule("rows_left_out", "Rows left out", data.rows_left_out),
+    Rule("accuracy_not_above_baseline", "Accuracy against guessing", decisions.accuracy_not_above_baseline),
+    Rule("class_never_predicted", "Classes never predicted", decisions.class_never_predicted),
+    Rule("slice_underperforms", "Weak slices", slices.slice_underperforms),
+    Rule("skill_between_slices", "Skill within slices", slices.skill_between_slices),
+    Rule("miscalibrated", "Calibration", calibration.miscalibrated),
+    Rule("unanswered", "Rows without an answer", data.unanswered),
     Rule("few_examples", "Amount of data", data.few_examples),
     Rule("duplicate_ids", "Repeated ids", data.duplicate_ids),
-    Rule("rows_left_out", "Rows left out", data.rows_left_out),
-    Rule("better_threshold", "Choice of threshold", _for_each_model(decisions.better_threshold)),
-    Rule("confused_classes", "Confused classes", _for_each_model(decisions.confused_classes)),
-    Rule(
-        "decision_disagrees_with_score",
-        "Predictions against scores",
-        _for_each_model(scores.decision_disagrees_with_score),
-    ),
-    Rule("coarse_scores", "Detail of the scores", _for_each_model(scores.coarse_scores)),
+    Rule("better_threshold", "Choice of threshold", decisions.better_threshold),
+    Rule("slice_disparity", "Rates by slice", slices.slice_disparity),
+    Rule("confused_classes", "Confused classes", decisions.confused_classes),
+    Rule("decision_disagrees_with_score", "Predictions against scores", scores.decision_disagrees_with_score),
+    Rule("coarse_scores", "Detail of the scores", scores.coarse_scores),
     Rule("imbalanced_classes", "Class balance", data.imbalanced_classes),
 )
 
 
-def find(evaluation: Evaluation) -> list[Finding]:
-    findings = [
-        Finding(rule=rule.name, title=rule.title, **rule.judge(evaluation)._asdict()) for rule in RULES
+def outcomes_of(evidence: Evidence) -> dict[str, Outcome]:
+    return {rule.name: rule.judge(evidence) for rule in MODEL_RULES}
+
+
+def findings(
+    outcomes: Mapping[str, Mapping[str, Outcome]], rivalries: Sequence[Rivalry], candidate: str
+) -> list[Finding]:
+    """`outcomes` are by model, then by rule. The candidate's findings come before those of other models."""
+    found = [
+        _told(rule, {name: own[rule.name] for name, own in outcomes.items()}, candidate)
+        for rule in MODEL_RULES
     ]
-    return sorted(findings, key=lambda finding: (STATUS_ORDER.index(finding.status), not finding.serious))
+    found.append(models.models_differ(rivalries, candidate))
+    return sorted(
+        found,
+        key=lambda each: (STATUS_ORDER.index(each.status), not each.serious, candidate not in each.models),
+    )
+
+
+def _told(rule: Rule, outcomes: Mapping[str, Outcome], candidate: str) -> Finding:
+    """In the candidate's words where it is raised for the candidate, else in those of the gravest case."""
+
+    def rank(name: str) -> tuple[int, bool, bool]:
+        return STATUS_ORDER.index(outcomes[name].status), name != candidate, not outcomes[name].serious
+
+    first = min(outcomes, key=rank)
+    outcome, alike = (
+        outcomes[first],
+        [name for name, each in outcomes.items() if each.status == outcomes[first].status],
+    )
+    text = outcome.text
+    if len({each.text for each in outcomes.values()}) > 1:
+        text = f"{named(first, 30)}: {text}"
+        for serious in (True, False):
+            others = [
+                named(name, 30) for name in alike if name != first and outcomes[name].serious == serious
+            ]
+            how = "" if serious == outcome.serious else ", more gravely," if serious else ", less gravely,"
+            text += f" Also {outcome.status.replace('_', ' ')}{how} for {series(others)}." if others else ""
+    return Finding(
+        rule=rule.name,
+        title=rule.title,
+        status=outcome.status,
+        text=text,
+        serious=outcome.serious,
+        models=alike if outcome.status == "raised" else [],
+    )

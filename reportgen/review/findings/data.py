@@ -1,90 +1,100 @@
 """Rules about the rows themselves."""
 
-from reportgen.evaluation import Evaluation
 from reportgen.formatting import amount, counted, named, percent, series
-from reportgen.review.findings.rule import Outcome, classes_seen, not_applicable, passed, raised
-
-FEW_ROWS = 100
-FEW_IN_A_CLASS = 30
-IMBALANCE = 4
-MANY_LEFT_OUT = 0.1
+from reportgen.review import cutoffs, sentences
+from reportgen.review.evidence import Evidence
+from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
 
-def few_examples(evaluation: Evaluation) -> Outcome:
-    if len(seen := classes_seen(evaluation)) == 1:
+def few_examples(evidence: Evidence) -> Outcome:
+    sample = evidence.sample
+    if sample.has_one_class:
         return raised(
-            f"Every row is of class {named(seen[0])}, so most measures are undefined. Check whether the "
+            f"Every row is of class {named(sample.commonest)}, so most measures are undefined. Check "
+            "whether the "
             "rows were filtered by their outcome.",
             serious=True,
         )
-    sizes = {label: round(size) for label, size in evaluation.class_effective.items()}
+    sizes, unit = {label: round(size) for label, size in sample.effective.items()}, sample.unit
     smallest = min(sizes, key=sizes.__getitem__)
-    small = sum(size < FEW_IN_A_CLASS for size in sizes.values())
-    row = "row" if evaluation.provenance.settings.weight is None else "effective row"
-    advice = "Go by the intervals, and gather more labelled rows before deciding."
+    small = sum(size < cutoffs.FEW for size in sizes.values())
+    more = "labelled rows" if sample.rows.clusters is None else "clusters"
+    advice = f"Go by the intervals, and gather more {more} before deciding."
+    if sample.rows.clusters is not None and sample.is_too_small:
+        advice = "That is too few clusters to say anything: gather more before deciding."
     if small:
         others = (
-            f", and {counted(small - 1, 'other class has', 'other classes have')} fewer than {FEW_IN_A_CLASS}"
-            if small > 1
-            else ""
+            f", and {counted(small - 1, 'other class has', 'other classes have')} fewer than {cutoffs.FEW}"
         )
-        size = f"only {counted(sizes[smallest], row)}" if sizes[smallest] else "no true rows"
-        return raised(
-            f"Class {named(smallest)} has {size}{others}. {advice}",
-            serious=evaluation.task == "binary" and sizes[smallest] < 10,
-        )
-    if round(evaluation.rows.effective) < FEW_ROWS:
-        return raised(f"There are only {counted(round(evaluation.rows.effective), row)}. {advice}")
-    return passed(f"The smallest class, {named(smallest)}, has {counted(sizes[smallest], row)}.")
+        size = f"only {counted(sizes[smallest], unit)}" if sizes[smallest] else "no true rows"
+        text = f"Class {named(smallest)} has {size}{others if small > 1 else ''}. {advice}"
+        return raised(text, serious=sample.is_too_small)
+    if round(sample.rows.effective) < cutoffs.FEW_IN_ALL:
+        return raised(f"There are only {counted(round(sample.rows.effective), unit)}. {advice}")
+    return passed(f"The smallest class, {named(smallest)}, has {counted(sizes[smallest], unit)}.")
 
 
-def imbalanced_classes(evaluation: Evaluation) -> Outcome:
-    shares = {label: size / evaluation.rows.total for label, size in evaluation.class_counts.items() if size}
-    if len(shares) < 2:
+def imbalanced_classes(evidence: Evidence) -> Outcome:
+    sample = evidence.sample
+    if sample.has_one_class:
         return not_applicable("Only one class occurs.")
-    largest, smallest = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
-    if shares[largest] <= IMBALANCE * shares[smallest] * (1 + 1e-9):
-        return passed(
-            f"Classes hold from {percent(shares[smallest])} to {percent(shares[largest])} of the rows."
-        )
-    if evaluation.task != "binary":
-        instead = "the per-class and macro measures"
-    else:
-        instead = "precision and recall" if smallest == evaluation.positive else "specificity and NPV"
+    least, most = percent(sample.shares[sample.rarest]), percent(sample.shares[sample.commonest])
+    if not sample.is_imbalanced:
+        return passed(f"Classes hold from {least} to {most} of the rows.")
+    instead = "the per-class and macro measures"
+    if sample.is_binary:
+        instead = "precision and recall" if sample.rarest == sample.positive else "specificity and NPV"
     return raised(
-        f"{named(smallest)} is {percent(shares[smallest])} of the rows and {named(largest)} "
-        f"{percent(shares[largest])}, so accuracy flatters. Go by {instead}."
+        f"{named(sample.rarest)} is {least} of the rows and {named(sample.commonest)} {most}, so accuracy "
+        f"flatters. Go by {instead}."
     )
 
 
-def rows_left_out(evaluation: Evaluation) -> Outcome:
-    rows = evaluation.rows
-    lost = rows.read - rows.used
-    sentences = []
+def rows_left_out(evidence: Evidence) -> Outcome:
+    rows, loss = evidence.sample.rows, evidence.loss
+    lost, told = rows.read - rows.used, [sentences.of_loss(loss)] if loss else []
     if lost:
         causes = series([f"{cause}: {amount(size)}" for cause, size in rows.left_out.items() if size])
-        sentences.append(
-            f"{amount(lost)} of {counted(rows.read, 'row')} ({percent(lost / rows.read)}) could not be "
-            f"used ({causes})."
+        told.append(
+            f"{amount(lost)} of {counted(rows.read, 'row')} ({percent(lost / rows.read)}) could not "
+            f"be used ({causes})."
         )
     if rows.unmatched_labels:
-        sentences.append(f"{counted(rows.unmatched_labels, 'row')} of the labels file had no prediction.")
-    if not sentences:
+        told.append(f"{counted(rows.unmatched_labels, 'row')} of the labels file had no prediction.")
+    if not told:
         return passed("Every row that was read was used.")
+    if evidence.sample.is_selected and loss is None:
+        return passed(f"It is not the model that left rows out. {' '.join(told)}")
     share = (lost + rows.unmatched_labels) / (rows.read + rows.unmatched_labels)
     return raised(
-        " ".join([*sentences, "Find out why: if they are the hard cases, the results flatter the model."]),
-        serious=share >= MANY_LEFT_OUT,
+        " ".join([*told, "Find out why: if they are the hard cases, the results flatter the model."]),
+        serious=loss is not None or share >= cutoffs.MANY_LEFT_OUT,
     )
 
 
-def duplicate_ids(evaluation: Evaluation) -> Outcome:
-    repeated = evaluation.rows.repeated_ids
-    if repeated is None:
+def unanswered(evidence: Evidence) -> Outcome:
+    if evidence.record.decided_by != "column":
+        return not_applicable("It needs a column of predicted classes.")
+    coverage = evidence.model.coverage
+    if coverage is None or not coverage.counted_wrong.any():
+        return passed("Every row that is judged has a predicted class on the list.")
+    share = percent(float(coverage.counted_wrong.sum() / coverage.total.sum()))
+    how = "as the wrong one of the two classes" if evidence.sample.is_binary else "as wrong"
+    return raised(f"On {share} of the rows the predicted class is missing or off the list. They count {how}.")
+
+
+def duplicate_ids(evidence: Evidence) -> Outcome:
+    rows = evidence.sample.rows
+    if rows.clusters is not None:
+        return passed(
+            f"The rows fall into {counted(rows.clusters, 'cluster')}, and intervals and tests allow for that."
+        )
+    if rows.repeated_ids is None:
         return not_applicable("No id column was given.")
-    if not repeated:
+    if not rows.repeated_ids:
         return passed("Every row has an id of its own.")
     return raised(
-        f"{counted(repeated, 'row repeats', 'rows repeat')} an earlier id, so the rows are not "
-        "independent and the intervals are too narrow. Keep one row for each id, or allow for it."
+        f"{counted(rows.repeated_ids, 'row repeats', 'rows repeat')} an earlier id, yet the rows are "
+        "taken as "
+        "independent. Unless they are, the intervals are too narrow."
     )

@@ -1,215 +1,142 @@
 """Rules about the decisions."""
 
-from reportgen.evaluation import BestThreshold, Cell, Evaluation, Model
+from reportgen.evaluation import BestThreshold
 from reportgen.formatting import counted, named, number, p_clause, percent, score, series
-from reportgen.metrics.paired import share_above
-from reportgen.review.findings.rule import (
-    ALPHA,
-    LOW_RECALL,
-    Outcome,
-    agrees_beyond_chance,
-    not_applicable,
-    passed,
-    pays_off,
-    raised,
-    ranks_rare_event_at_even_odds,
-    ranks_well,
-    threshold_misses_rare_event,
-    value_of,
-)
+from reportgen.review import cutoffs, sentences
+from reportgen.review.evidence import Evidence
+from reportgen.review.evidence.skill import Skill
+from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
 NO_DECISIONS = not_applicable("There are no decisions: raw scores need --threshold.")
-ACCURACY_GAIN = 0.02
-YOUDEN_GAIN = 0.15
-COST_SAVING = 0.1
-CONFUSED_SHARE = 0.2
-VERY_RARE_SHARE = 0.1
+STATED = "The stated threshold is a stated trade between the two errors"
 
 
-def accuracy_not_above_baseline(evaluation: Evaluation, model: Model) -> Outcome:
-    accuracy, baseline, p_value = (
-        value_of(model, key) for key in ("accuracy", "no_information_rate", "accuracy_p_value")
-    )
-    if accuracy is None or baseline is None or p_value is None:
+def accuracy_not_above_baseline(evidence: Evidence) -> Outcome:
+    skill, sample = evidence.skill, evidence.sample
+    if (accuracy := skill.accuracy) is None:
         return NO_DECISIONS
-    if baseline == 1:
+    if sample.has_one_class:
         return not_applicable("Only one class occurs.")
-    commonest = max(evaluation.class_counts, key=evaluation.class_counts.__getitem__)
-    guess = f"the {percent(baseline)} of always predicting {named(commonest)}"
-    # With enough rows any sliver is significant, so the model must also remove 1% of the guess's errors.
-    if p_value < ALPHA and accuracy - baseline >= 0.01 * (1 - baseline):
-        return passed(f"Accuracy of {percent(accuracy)} is above {guess} ({p_clause(p_value)}).")
-    # At even odds a sound model of a rare event can do little better than the guess, but no worse.
-    if threshold_misses_rare_event(evaluation, model) or (
-        ranks_rare_event_at_even_odds(evaluation, model, below=VERY_RARE_SHARE)
-        and (model.metrics["accuracy"].high or 0) >= baseline
-    ):
+    if accuracy.p_value is None:
+        return not_applicable("An engine cannot test it with so many clusters.")
+    own, p = percent(accuracy.own.value), p_clause(accuracy.p_value)
+    guess = f"the {percent(accuracy.guess)} of always predicting {named(sample.commonest)}"
+    if accuracy.beats_guess:
+        return passed(f"Accuracy of {own} is above {guess} ({p}).")
+    if skill.threshold_is_stated:
+        return not_applicable(f"Accuracy is {own} against {guess}. {STATED}, which accuracy does not judge.")
+    if skill.accuracy_says_little:
         return not_applicable(
-            f"Accuracy is {percent(accuracy)} against {guess}. For so rare an event at even odds, that "
-            "says little about the model."
+            f"Accuracy is {own} against {guess}. With so few positives at even odds, that says "
+            "little about the model."
         )
-    if abs(accuracy - baseline) < 1e-12:
-        seen = f"only equals {guess}"
-    elif accuracy < baseline:
-        seen = f"is below {guess}"
+    if abs(accuracy.own.value - accuracy.guess) < 1e-12:
+        seen = f"Accuracy of {own} only equals {guess}."
+    elif accuracy.own.value < accuracy.guess:
+        seen = f"Accuracy of {own} is below {guess}."
     else:
-        seen = f"is {'barely' if p_value < ALPHA else 'not clearly'} above {guess} ({p_clause(p_value)})"
-    advice, serious = _if_no_more_accurate(evaluation, model)
-    return raised(f"Accuracy of {percent(accuracy)} {seen}. {advice}", serious=serious)
+        seen = (
+            f"Accuracy of {own} is {'barely' if accuracy.is_clearly_above else 'not clearly'} above "
+            f"{guess} ({p})."
+        )
+    advice, serious = _if_no_more_accurate(skill)
+    return raised(f"{seen} {advice}", serious=serious)
 
 
-def _if_no_more_accurate(evaluation: Evaluation, model: Model) -> tuple[str, bool]:
+def _if_no_more_accurate(skill: Skill) -> tuple[str, bool]:
     """What to do, and whether it is serious."""
-    if pays_off(evaluation, model):
+    if skill.pays_off:
         return "At the given costs the model still beats any fixed guess, so go by cost.", False
-    if agrees_beyond_chance(model):
+    if skill.agrees_beyond_chance:
         return "The model does tell the classes apart; judge it by what each kind of error costs.", False
-    if ranks_well(model):
+    if skill.ranks_well:
         return "The scores do rank the classes; check how they are turned into decisions.", False
-    if (model.metrics["kappa"].high or 0) < -0.05:
+    if skill.decides_backwards:
         return "The decisions are worse than chance: check that the classes are not swapped.", True
     return "Do not use these decisions until the model beats that guess.", True
 
 
-def class_never_predicted(evaluation: Evaluation, model: Model) -> Outcome:
-    if model.decided_by is None:
+def class_never_predicted(evidence: Evidence) -> Outcome:
+    record, missed = evidence.record, evidence.errors.never_predicted
+    if record.decided_by is None:
         return NO_DECISIONS
-    predicted = {cell.predicted for cell in model.confusion}
-    missed = [label for label, size in evaluation.class_counts.items() if size and label not in predicted]
     if not missed:
         return passed("Every class that occurs is predicted at least once.")
-    if threshold_misses_rare_event(evaluation, model):
+    if not evidence.errors.neglects_a_class:
         return not_applicable(
-            "No row reaches even odds, as is usual for a rare event. The choice of threshold is "
-            "judged instead."
+            "No row reaches even odds, as is usual with so few positives. The choice of threshold "
+            "is judged instead."
         )
-    share = sum(evaluation.class_counts[label] for label in missed) / evaluation.rows.total
-    fix = (
-        "Move the threshold"
-        if model.decided_by == "threshold" and model.distinct_scores != 1
-        else "Check the class names and the training data"
-    )
+    share = percent(min(sum(evidence.sample.shares[label] for label in missed), 1))
+    can_move = record.decided_by == "threshold" and record.distinct_scores != 1
+    fix = "Move the threshold." if can_move else "Check the class names and the training data."
     return raised(
-        f"The model never predicts {series([named(label) for label in missed])} ({percent(share)} of "
-        f"the rows), so every such row is an error. {fix}.",
+        f"The model never predicts {series([named(label) for label in missed])} ({share} of the "
+        "rows), so every "
+        f"such row is an error. {fix}",
         serious=True,
+        subjects=missed,
     )
 
 
-def worst_confusions(evaluation: Evaluation, model: Model) -> list[tuple[float, Cell]]:
-    """The errors, each with its share of the true class, largest share first."""
-    errors = [
-        (cell.count / evaluation.class_counts[cell.truth], cell)
-        for cell in model.confusion
-        if cell.predicted != cell.truth
-    ]
-    return sorted(errors, key=lambda error: -error[0])
-
-
-def confused_classes(evaluation: Evaluation, model: Model) -> Outcome:
-    if evaluation.task == "binary":
+def confused_classes(evidence: Evidence) -> Outcome:
+    if evidence.sample.is_binary:
         return not_applicable("It needs more than two classes.")
-    classes = len(evaluation.classes)
-    level = ALPHA / (classes * (classes - 1) * len(evaluation.models))
-
-    def stands_out(share: float, cell: Cell) -> bool:
-        """Against the errors that the same class would leave here if they fell evenly."""
-        rows = evaluation.class_effective[cell.truth]
-        lost = 1 - (model.per_class[cell.truth]["recall"].value or 0)
-        elsewhere = max(lost - share, 0) / (classes - 2)
-        return share >= 1.5 * elsewhere and share_above(share * rows, lost * rows, 1 / (classes - 1)) < level
-
-    found = [
-        (share, cell)
-        for share, cell in worst_confusions(evaluation, model)
-        if share >= CONFUSED_SHARE and stands_out(share, cell)
-    ]
-    if not found:
-        return passed(
-            f"No class clearly loses {percent(CONFUSED_SHARE, 0)} or more of its rows to one other "
-            "class in particular."
-        )
-    pairs = [
-        f"{percent(share, 0)} of {named(cell.truth)} is taken for {named(cell.predicted)}"
-        for share, cell in found[:2]
-    ]
-    more = (
-        f"; {counted(len(found) - 2, 'more pair stands', 'more pairs stand')} out" if len(found) > 2 else ""
-    )
-    return raised(
-        f"{', and '.join(pairs)}{more}. Check those labels, or add features that tell the classes apart."
-    )
+    if not (found := evidence.errors.confusions):
+        share = percent(cutoffs.CONFUSED_SHARE, 0)
+        return passed(f"No class clearly loses {share} or more of its rows to one other class in particular.")
+    more = f"; {counted(len(found) - 2, 'more pair stands', 'more pairs stand')} out" if found[2:] else ""
+    pairs = ", and ".join(map(sentences.of_mistake, found[:2]))
+    return raised(f"{pairs}{more}. Check those labels, or add features that tell the classes apart.")
 
 
 def _suggestion(best: BestThreshold) -> str:
     if best.threshold is None:
         return "Flagging nothing"
-    recall, precision = (percent(best.measures[key] or 0, 0) for key in ("recall", "precision"))
-    return f"A threshold of {score(best.threshold)} (recall {recall}, precision {precision})"
+    rates = [
+        f"{key} {percent(rate, 0)}"
+        for key in ("recall", "precision")
+        if (rate := best.measures[key]) is not None
+    ]
+    return f"A threshold of {score(best.threshold)} ({', '.join(rates)})"
 
 
-def _cheaper_threshold(evaluation: Evaluation, model: Model, best: BestThreshold) -> Outcome:
-    assert evaluation.costs is not None
-    cost, lowest = model.metrics["expected_cost"], best.measures["expected_cost"] or 0
-    flawless = (
-        sum(
-            price.cost * evaluation.class_counts[price.truth]
-            for price in evaluation.costs.prices
-            if price.predicted == price.truth
-        )
-        / evaluation.rows.total
-    )
-    current = cost.value or 0
-    if lowest < (cost.low or 0) and current - lowest >= COST_SAVING * (current - flawless):
-        return raised(
-            f"{_suggestion(best)} would cut the cost per row from {number(current)} to "
-            f"{number(lowest)}. It was chosen on these rows, so confirm it on others."
-        )
-    return passed(
-        f"No threshold is clearly cheaper: the lowest cost per row is {number(lowest)}, against "
-        f"{number(current)} now."
-    )
-
-
-def better_threshold(evaluation: Evaluation, model: Model) -> Outcome:
-    best = {choice.measure: choice for choice in model.best_thresholds}
-    if model.decided_by is None:
+def better_threshold(evidence: Evidence) -> Outcome:
+    record, skill, other = evidence.record, evidence.skill, evidence.errors.other_threshold
+    if record.decided_by is None:
         return NO_DECISIONS
-    if "youden_j" not in best or model.threshold_table is None:
+    if not record.best_thresholds:
         return not_applicable("It needs scores and rows of exactly two classes.")
-    if "expected_cost" in best:
-        return _cheaper_threshold(evaluation, model, best["expected_cost"])
-
-    if not ranks_well(model):
+    if not record.best_thresholds[0].cross_fitted:
+        return not_applicable("An engine cannot test it where rows are clustered.")
+    if other is None and skill.threshold_is_stated:
+        return not_applicable(f"{STATED}. Only costs could show a better one.")
+    if other is None:
         return not_applicable("The scores do not clearly rank the classes, so no threshold can help.")
-
+    if other.goal == "expected_cost":
+        now, lowest = number(other.now), number(other.expected)
+        if not other.is_better:
+            return passed(
+                f"No threshold is clearly cheaper: on other rows the best would cost about {lowest} "
+                f"a row, against {now} now."
+            )
+        return raised(
+            f"{_suggestion(other.best)} would cut the cost per row from {now} to about {lowest}, "
+            "allowing for its being chosen on these rows."
+        )
+    if not other.is_better:
+        return passed("No other threshold is clearly better on both kinds of error taken together.")
     confirm = "Choose one from the costs of the errors (--cost), and confirm it on other rows."
-    recall, specificity, youden = (
-        value_of(model, "recall") or 0,
-        value_of(model, "specificity") or 0,
-        model.metrics["youden_j"],
-    )
-    best_youden = best["youden_j"].measures["youden_j"] or 0
-    gains = best_youden > (youden.high or 0) and best_youden - (youden.value or 0) >= YOUDEN_GAIN
-    if threshold_misses_rare_event(evaluation, model) or (min(recall, specificity) < LOW_RECALL and gains):
-        seen = (
-            f"find {percent(recall, 0)} of the positives"
-            if recall < specificity
-            else f"clear {percent(specificity, 0)} of the negatives"
-        )
+    if other.goal == "accuracy":
         return raised(
-            f"The decisions {seen}. {_suggestion(best['youden_j'])} balances the two errors. {confirm}"
+            f"{_suggestion(other.best)} would raise accuracy from {percent(other.now)} to about "
+            f"{percent(other.expected)}. {confirm}"
         )
-
-    table, accuracy = model.threshold_table, model.metrics["accuracy"]
-    highest, threshold = max(
-        zip((value or 0 for value in table.measures["accuracy"]), table.thresholds, strict=True)
+    weakest = evidence.errors.weakest_class
+    found = percent(evidence.errors.recalls[weakest], 0)
+    seen = (
+        f"find {found} of the positives"
+        if weakest == evidence.sample.positive
+        else f"clear {found} of the negatives"
     )
-    # A threshold that only moves towards guessing the commonest class is no improvement.
-    also_fairer = (table.measures["youden_j"][table.thresholds.index(threshold)] or 0) >= (youden.value or 0)
-    if also_fairer and highest > (accuracy.high or 0) and highest - (accuracy.value or 0) >= ACCURACY_GAIN:
-        return raised(
-            f"A threshold of {score(threshold)} would raise accuracy from "
-            f"{percent(accuracy.value or 0)} to {percent(highest)}. {confirm}"
-        )
-    return passed("No other threshold is clearly better on both kinds of error taken together.")
+    return raised(f"The decisions {seen}. {_suggestion(other.best)} balances the two errors. {confirm}")

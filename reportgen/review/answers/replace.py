@@ -1,0 +1,101 @@
+"""Should a challenger replace the baseline?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from reportgen.evaluation import Comparison, Requirement
+from reportgen.formatting import counted, named, number, series
+from reportgen.review import cutoffs, sentences
+from reportgen.review.answers import ONE_CLASS, Reply
+from reportgen.review.comparisons import Rivalry
+from reportgen.review.findings import MODEL_RULES
+from reportgen.review.findings.rule import Outcome
+
+Outcomes = Mapping[str, Outcome]
+# Two models that are both wrong in these ways do not excuse each other.
+NEVER_EXCUSED = ("scores_inverted", "too_good")
+
+
+def should_replace(
+    rivalry: Rivalry, own: Outcomes, baseline: Outcomes, requirements: Sequence[Requirement]
+) -> Reply:
+    skill, name = rivalry.baseline.skill, named(rivalry.baseline.name, 30)
+    if rivalry.baseline.sample.has_one_class:
+        return ONE_CLASS
+    if skill.ranks_backwards or (skill.decides_backwards and not skill.ranks_well):
+        return Reply(
+            "Cannot tell", f"The outputs of {name} run backwards, so a gain over them shows nothing."
+        )
+    if rivalry.primary is None or (judged := rivalry.on(rivalry.primary)) is None:
+        return Reply(
+            "Cannot tell", "The models share no measure that can decide. Give raw scores a threshold."
+        )
+    primary = judged.comparison
+    if primary.outcome == "not tested":
+        return Reply(
+            "Cannot tell",
+            f"The change in {sentences.measure(primary.metric)} cannot be tested: {primary.reason}.",
+        )
+    seen = _change(primary, rivalry.challengers)
+    if primary.outcome == "worse":
+        return Reply("No", f"It is worse: {seen}.", "bad")
+    if primary.outcome == "negligible difference":
+        return Reply("No case for it", f"The difference is too small to matter: {seen}.")
+    if primary.outcome == "no clear difference":
+        return Reply("No case for it", f"There is no clear difference: {seen}.")
+    if objections := list(_objections(rivalry, own, baseline, requirements)):
+        return Reply("It depends", f"It is better: {seen}. But {', and '.join(objections[:2])}.")
+    return Reply("Yes", f"It is better: {seen}. No other check speaks against it.", "good")
+
+
+def _change(primary: Comparison, challengers: int) -> str:
+    assert primary.value is not None
+    text = f"{sentences.measure(primary.metric)} changes by {sentences.signed(primary.value)}"
+    low, high = (primary.low, primary.high) if challengers == 1 else (primary.joint_low, primary.joint_high)
+    if low is None or high is None:
+        return text
+    allowing = f", allowing for {challengers} challengers" if challengers > 1 else ""
+    return f"{text} ({number(low)} to {number(high)}{allowing})"
+
+
+def _objections(
+    rivalry: Rivalry, own: Outcomes, baseline: Outcomes, requirements: Sequence[Requirement]
+) -> Iterator[str]:
+    loss, other_loss = rivalry.challenger.loss, rivalry.baseline.loss
+    if loss and loss.share > (other_loss.share + cutoffs.MOST_UNSCORED if other_loss else 0):
+        yield "it leaves out rows that the baseline answers"
+
+    guards = list(filter(None, map(rivalry.on, rivalry.guards)))
+    if worse := [sentences.change(each.comparison) for each in guards if each.comparison.outcome == "worse"]:
+        yield f"it is worse on {series(worse, 3)}"
+    if doubtful := [sentences.change(each.comparison) for each in guards if each.may_be_worse]:
+        yield f"it may be worse on {series(doubtful, 3)}, which could not be tested"
+
+    behind = {
+        place: losses[0]
+        for place, judged in rivalry.in_slices.items()
+        if (losses := [each for each in judged if each.comparison.outcome == "worse" or each.may_be_worse])
+    }
+    if behind:
+        place, first = min(behind.items(), key=lambda pair: pair[1].may_be_worse)
+        others = f" and in {counted(len(behind) - 1, 'more slice')}" if len(behind) > 1 else ""
+        verb = "may be" if first.may_be_worse else "is"
+        yield (
+            f"it {verb} worse on {sentences.change(first.comparison)} where {sentences.where(place)}{others}"
+        )
+
+    new = [
+        rule.title
+        for rule in MODEL_RULES
+        if rule.name != "rows_left_out" and _is_new(own[rule.name], baseline[rule.name], rule.name)
+    ]
+    if new:
+        yield f"it has a serious finding of its own ({'; '.join(new)})"
+    if failed := [
+        each.text for each in requirements if each.model == rivalry.challenger.name and not each.passed
+    ]:
+        yield f"it fails the requirement {failed[0]}"
+
+
+def _is_new(own: Outcome, baseline: Outcome, rule: str) -> bool:
+    is_shared = baseline.serious and own.subjects <= baseline.subjects and rule not in NEVER_EXCUSED
+    return own.serious and not is_shared

@@ -1,0 +1,103 @@
+"""Is the model better than guessing?"""
+
+from reportgen.formatting import named, number, percent
+from reportgen.review import cutoffs, sentences
+from reportgen.review.answers import ONE_CLASS, Reply
+from reportgen.review.evidence import Evidence
+from reportgen.review.evidence.skill import Skill, Trade
+
+
+def beats_guessing(evidence: Evidence) -> Reply:
+    skill, sample = evidence.skill, evidence.sample
+    if sample.has_one_class:
+        return ONE_CLASS
+    text = _facts(evidence)
+    if skill.is_too_good:
+        return Reply("Suspiciously so", text)
+    reply = _on_trade(evidence, skill.trade, text) if skill.trade else _without_trade(skill, text)
+    if reply.tone != "good":
+        return reply
+    if skill.ranks_backwards:
+        return Reply("In part", text)
+    if confounded := [each for each in evidence.slices.confoundings if each.has_no_skill]:
+        return Reply("Only between slices", sentences.of_confounding(confounded[0]))
+    if sample.is_selected:
+        why = (
+            sentences.of_loss(evidence.loss)
+            if evidence.loss
+            else "Rows that another model did not answer are left out."
+        )
+        return Reply("On the rows judged", f"{text} {why}")
+    if sample.is_too_small:
+        return Reply("It seems so", f"{text} There are too few {sample.unit}s to be sure.")
+    return reply
+
+
+def _facts(evidence: Evidence) -> str:
+    skill, facts = evidence.skill, []
+    if skill.auc is not None:
+        title = "ROC AUC" if evidence.sample.is_binary else "Macro ROC AUC"
+        facts.append(f"{title} is {skill.auc.text()}, where chance is 0.5.")
+    if (trade := skill.trade) is not None:
+        title = "Cost per row" if evidence.sample.costs else "Net benefit at the stated threshold"
+        always = named(trade.comparison.baseline, 30)
+        facts.append(
+            f"{title} is {number(trade.own)}, against {number(trade.guess)} for always predicting {always}."
+        )
+    elif skill.accuracy is not None and not (skill.accuracy_says_little or skill.threshold_is_stated):
+        own, guess = percent(skill.accuracy.own.value), percent(skill.accuracy.guess)
+        facts.append(f"Accuracy is {own}, against {guess} for the commonest class.")
+    return " ".join(facts)
+
+
+def _on_trade(evidence: Evidence, trade: Trade, text: str) -> Reply:
+    skill, other = evidence.skill, evidence.errors.other_threshold
+    if skill.pays_off:
+        return Reply("Yes", text, "good")
+    is_ruled_out = trade.comparison.outcome == "worse" or not trade.could_matter
+    if not (skill.ranks_well or skill.agrees_beyond_chance):
+        return Reply("No", text, "bad") if is_ruled_out else Reply("Not shown", text)
+    if not evidence.sample.costs:
+        return (
+            Reply("Not at this threshold", text, "bad")
+            if is_ruled_out
+            else Reply("Unclear at this threshold", text)
+        )
+    if not is_ruled_out:
+        return Reply("Unclear on cost", text)
+    could_pay = other is not None and other.is_better and other.expected < trade.guess
+    return Reply("Not at this threshold" if could_pay else "Not on cost", text, "bad")
+
+
+def _without_trade(skill: Skill, text: str) -> Reply:
+    tells_apart = skill.ranks_well or skill.agrees_beyond_chance
+    if skill.accuracy is None:  # raw scores, which decide nothing
+        decides_well = skill.ranks_well
+    elif skill.threshold_is_stated:  # raw scores: accuracy is not the trade that was asked for
+        decides_well = skill.agrees_beyond_chance or (
+            skill.ranks_well and skill.kappa is not None and skill.kappa.low > 0
+        )
+    else:
+        decides_well = skill.accuracy_says_little or (skill.accuracy.beats_guess and tells_apart)
+    if decides_well:
+        return Reply("Yes", text, "good")
+    if skill.ranks_well:
+        return Reply("At ranking", text)
+    if skill.agrees_beyond_chance and skill.kappa is not None:
+        return Reply("In part", f"{text} Kappa is {skill.kappa.text()}, where chance is 0.")
+    return _without_clear_skill(skill, text)
+
+
+def _without_clear_skill(skill: Skill, text: str) -> Reply:
+    found, chance, useful = (
+        (skill.auc, 0.5, cutoffs.USEFUL_AUC) if skill.auc else (skill.kappa, 0, cutoffs.USEFUL_KAPPA)
+    )
+    record = skill.model.record
+    is_constant = record.distinct_scores == 1 or (
+        skill.auc is None and len({cell.predicted for cell in record.confusion}) == 1
+    )
+    if is_constant or found is None:
+        return Reply("No", text, "bad")
+    if found.high > useful:
+        return Reply("Not shown", f"{text} The rows are too few to show skill, or to rule it out.")
+    return Reply("Barely" if found.low > chance else "No", text, "bad")
