@@ -22,6 +22,20 @@ class Population:
         signal[np.arange(rows), truth] += self.margin
         return truth, self.margin * signal + np.log(self.shares)
 
+    def draw_clustered(
+        self, clusters: int, rng: np.random.Generator, *, unequal: bool = False
+    ) -> tuple[Integers, Floats, Integers]:
+        """The same, and each row's cluster. Its rows share their class and half of their noise."""
+        sizes = np.ceil(3 * rng.lognormal(size=clusters)).astype(int) if unequal else np.full(clusters, 4)
+        cluster, classes = np.repeat(np.arange(clusters), sizes), len(self.shares)
+        truth = rng.choice(classes, clusters, p=self.shares)[cluster]
+        signal = rng.standard_normal((clusters, classes))[cluster] + rng.standard_normal(
+            (len(truth), classes)
+        )
+        signal /= np.sqrt(2)
+        signal[np.arange(len(truth)), truth] += self.margin
+        return truth, self.margin * signal + np.log(self.shares), cluster
+
 
 def probabilities(logits: Floats) -> Floats:
     by_class: Floats = softmax(logits, axis=1)

@@ -76,9 +76,19 @@ _REDEFINED_SINCE_1 = (
         " ".join(
             f"*.{key}.{part}"
             for key in ("calibration_slope", "calibration_intercept", "observed_expected_ratio")
-            for part in ("low", "high", "se")
+            for part in ("low", "high", "se", "method")
         ),
         _weighted,
+    ),
+    Redefined(
+        "macro F1, which two classes did not have",
+        "*.f1_macro",
+        lambda report, model: report.task == "binary" and "f1_macro" not in model.metrics,
+    ),
+    Redefined(
+        "the calibration of each slice’s top probability, which was not measured",
+        "models.slices.metrics.observed_expected_ratio",
+        lambda report, model: report.task == "multiclass",
     ),
     Redefined("Spiegelhalter’s z under weights", "*.spiegelhalter_z.*", _weighted),
     Redefined(

@@ -58,7 +58,7 @@ class ModelRows(ABC):
         return Tally(positives, negatives)
 
     def overruling(self) -> tuple[float | None, Tally | None]:
-        """How often a prediction column overrules the scores; if ever, their tally against its being right."""
+        """How often a column overrules the scores; if ever, their tally against its being right."""
         if self.predicted is None or (top_class := self.top_class()) is None:
             return None, None
         disagreement, scores = self.moments(self.predicted != top_class).mean, self.confidence()

@@ -68,6 +68,7 @@ def leaves(value, path=""):
 
 def results(report):
     parts = (report.classes, report.positive, report.rows, report.reading, report.costs, report.models)
+    parts += (report.answers, report.findings, report.requirements, report.headlines)
     return dict(leaves(msgspec.to_builtins(parts)))
 
 
@@ -90,7 +91,16 @@ CASES = {
         "cost": "fp=1,fn=4",
         "equivocal": 0.1,
         "id": "case",
+        "cluster": "none",
     },
+    "another prevalence": {
+        "truth": "y",
+        "score": "p",
+        "prevalence": 0.02,
+        "cost": "fp=1,fn=9",
+        "by": "region",
+    },
+    "a stated threshold": {"truth": "word", "score": "p", "threshold": 0.2, "require": "recall>=0.5"},
     "logits and a decision": {"truth": "y", "score": "logit", "pred": "called", "equivocal": 0.1},
     "complemented float32": {"truth": "y", "score": "proba_0", "threshold": 0.4},
     "rows left out": {"truth": "word", "score": "gappy", "by": "written_day"},
@@ -130,7 +140,7 @@ def test_models_are_compared_as_far_as_sums_allow(engine, path):
     for key in ("accuracy", "brier", "log_loss"):
         assert (found[key].low, found[key].p_value) == approx((expected[key].low, expected[key].p_value))
     assert found["roc_auc"].value == approx(expected["roc_auc"].value)
-    assert found["roc_auc"].p_value is None and "rank" in found["roc_auc"].reason
+    assert found["roc_auc"].p_value is None and "each row" in found["roc_auc"].reason
 
 
 @pytest.mark.parametrize("shape", ["plain", "rare", "narrow", "logit", "raw with a sentinel"])
@@ -238,3 +248,39 @@ def test_a_spark_frame_with_ml_vectors_is_counted_in_its_own_session(spark, path
         evaluate(path, truth="y", score="p").metrics["roc_auc"].value
     )
     assert frame.count() == 900
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"truth": "y", "score": ["p", "rival"], "weight": "w", "cost": "fp=1,fn=4", "by": "region"},
+        {"truth": "kind", "score": "z.*", "score_type": "logit", "pred": "other_guess", "by": "region"},
+    ],
+    ids=["binary", "multiclass"],
+)
+def test_a_clustered_interval_is_that_of_memory_or_is_null_with_its_reason(engine, path, table, options):
+    found, expected = (
+        evaluate(path, cluster="case", engine=engine, **options),
+        evaluate(table, cluster="case", **options),
+    )
+    assert (found.rows.clusters, found.class_effective) == (450, approx(expected.class_effective))
+    for model, twin in zip(found.models, expected.models, strict=True):
+        tables = zip(
+            (model.metrics, *model.per_class.values(), *(each.metrics for each in model.slices)),
+            (twin.metrics, *twin.per_class.values(), *(each.metrics for each in twin.slices)),
+            strict=True,
+        )
+        for own, other in tables:
+            for key, estimate in own.items():
+                if estimate.low is None and other[key].low is not None:
+                    assert estimate.reason, key
+                elif estimate.low is not None and estimate.high is not None:
+                    assert (estimate.low, estimate.high) == approx(
+                        (other[key].low, other[key].high), rel=1e-5
+                    ), key
+        assert all(model.metrics[key].low is not None for key in ("accuracy", "kappa", "brier", "log_loss"))
+    tested = {each.metric: each.p_value for each in found.comparisons if each.p_value is not None}
+    assert tested == approx(
+        {each.metric: each.p_value for each in expected.comparisons if each.metric in tested}, rel=1e-4
+    )
+    assert not any(answer.tone == "good" for answer in found.answers if answer.key == "calibration")

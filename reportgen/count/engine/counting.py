@@ -117,7 +117,7 @@ class Counter:
         )
 
     def _slices(
-        self, index: int, column: str, ranked: Scores | None, top: Frame | None, joint: Mapping[int, Joint]
+        self, index: int, column: str, ranked: Scores | None, top: "Frame | None", joint: Mapping[int, Joint]
     ) -> dict[int, Part]:
         bins, top_bins, size = {}, {}, self.slices[column]
         if ranked is not None and self.classes <= MOST_CLASSES_RANKED_IN_SLICES:

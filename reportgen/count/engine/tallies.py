@@ -73,7 +73,7 @@ class Scores:
                 self.frame, self.grid, fineness=min(1, FULL_TALLIES / groups), splits=self.splits
             )
         squares = {"square": nw.col("square").sum()} if self.weighted else {}
-        bins = summed(
+        return summed(
             keyed,
             [*by, "key", "side"],
             amount=nw.col("amount").sum(),
@@ -82,7 +82,6 @@ class Scores:
             **squares,
             **more,
         )
-        return {"square": bins["amount"]} | bins
 
     def binning(self, bins: Sums, by: str) -> Binning | None:
         """The bound is the worst over the tallies: every pair that shares a bin could be in the wrong
@@ -109,7 +108,7 @@ def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tall
     low, high = bins["low"], bins["high"]
     # Not the mean, whose last digits would depend on the order in which the engine adds.
     middle = np.where(low == high, low, np.nan_to_num(low) / 2 + np.nan_to_num(high) / 2)
-    return Tally.of(middle, bins["side"] == 1, Weights(bins[amount], bins[square]))
+    return Tally.of(middle, bins["side"] == 1, Weights(bins[amount], bins.get(square, bins[amount])))
 
 
 def _edges(problem: Problem, spec: ModelSpec) -> list[float]:
