@@ -1,6 +1,7 @@
 """Measure a model of two classes."""
 
-import dataclasses
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -30,7 +31,18 @@ COMPARED_RATES = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
+class MeasuredProbabilities(NamedTuple):
+    """All that is measured of a model's probabilities."""
+
+    forecast: Forecast
+    bins: bands.Bins
+    calibration: Calibration
+    tested: bands.Banded
+    bases: list[Basis]
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
 class Binary:
     counts: Counts
     spec: ModelSpec
@@ -102,82 +114,104 @@ class Binary:
     def model(self, counted: ModelCounts) -> MeasuredModel:
         spec, part, classes = self.spec, counted.whole, self.counts.problem.classes
         decisions, decides = self._decisions(part), spec.decided_by is not None
-        table = self._table(decisions, self.positive)
-        everyone, by_class = parts.answered(counted.coverage, part, self.counts)
-        found = MeasuredModel(
-            metrics=self._decided(decisions, table) | measured(everyone),
-            bases=[decisions, table],
-            sizes=parts.effective_sizes(part, self.counts),
-            coverage=counted.coverage,
-            record=Model(
-                name=spec.name,
-                score_type=spec.score_type,
-                decided_by=spec.decided_by,
-                threshold=spec.threshold if spec.decided_by == "threshold" else None,
-                confusion=parts.cells(part.confusion, classes)[0] if decides else [],
-                metrics={},
-                disagreement=counted.disagreement,
-                binning=counted.binning,
-                prevalence_curves=costs.prevalence_curves(table.counts) if decides else {},
-                cost_line=costs.cost_line(table.counts) if decides else None,
-            ),
+        table, forecast = self._table(decisions, self.positive), self._forecast(part)
+        size = sum(tally.size for tally in part.tallies)
+        ranking, fitted = both(
+            lambda: self._ranking(part, decisions, table),
+            lambda: None if forecast is None else self._calibration(part, forecast),
+            size=size,
         )
-        if part.tallies:
-            found = self._with_scores(found, counted)
-        metrics = in_catalogue_order(found.metrics)
-        # Each class is taken as the positive one, so that a requirement can name either.
-        of_class = {
+        ranked, of_ranking = ranking
+        everyone, by_class = parts.answered(counted.coverage, part, self.counts)
+        metrics, bases = of_ranking | measured(everyone), [decisions, table, *filter(None, [ranked])]
+        record = Model(
+            name=spec.name,
+            score_type=spec.score_type,
+            decided_by=spec.decided_by,
+            threshold=spec.threshold if spec.decided_by == "threshold" else None,
+            confusion=parts.cells(part.confusion, classes)[0] if decides else [],
+            metrics={},
+            disagreement=counted.disagreement,
+            binning=counted.binning,
+            prevalence_curves=costs.prevalence_curves(table.counts) if decides else {},
+            cost_line=costs.cost_line(table.counts) if decides else None,
+        )
+        if ranked is not None:
+            record = self._with_curves(record, part, ranked, fitted)
+        if ranked is not None and fitted is not None:
+            brier = fitted.forecast.losses.brier.mean
+            isotonic = Isotonic(
+                clustered=ranked.clustered, steps=ranked.steps, corners=ranked.corners, brier=brier
+            )
+            metrics, bases = metrics | fitted.metrics | measured(isotonic), [*bases, *fitted.bases, isotonic]
+        if ranked is not None and spec.threshold is not None:
+            zone, curve = self._equivocal(counted, spec.threshold)
+            metrics, record = metrics | zone, replace(record, equivocal_curve=curve)
+        metrics = in_catalogue_order(metrics)
+        of_classes = self._of_classes(metrics, decisions)
+        per_class = {label: measured(by_class[at]) | of_classes[at] for at, label in enumerate(classes)}
+        return MeasuredModel(
+            record=replace(record, metrics=metrics, per_class=per_class),
+            metrics=metrics,
+            bases=bases,
+            sizes=parts.effective_sizes(part, self.counts),
+            calibration=[fitted.calibration] if fitted else [],
+            recalibration_gain=parts.recalibration_gain(fitted.forecast) if fitted else None,
+            coverage=counted.coverage,
+        )
+
+    def _ranking(
+        self, part: Part, decisions: BinaryDecisions, table: OneClass
+    ) -> tuple[Ranked | None, Metrics]:
+        """With the measures of the decisions: half of the work, for one thread."""
+        if not part.tallies:
+            return None, self._decided(decisions, table)
+        ranked = self._ranked(part)
+        _ = ranked.corners, ranked.rows and ranked.rows_by_step
+        return ranked, self._decided(decisions, table) | measured(ranked)
+
+    def _calibration(self, part: Part, forecast: Forecast) -> MeasuredProbabilities:
+        """The other half."""
+        _ = forecast.rough
+        both(lambda: forecast.platt, lambda: forecast.intercept, size=forecast.given.size)
+        bins = bands.Bins(clustered=forecast.clustered, probabilities=forecast)
+        bases = [forecast, bins, *parts.scoring(part, self.counts)]
+        return MeasuredProbabilities(forecast, bins, *parts.calibration_of(forecast), bases, measured(*bases))
+
+    def _of_classes(self, metrics: Metrics, decisions: BinaryDecisions) -> dict[int, Metrics]:
+        """Each class is taken as the positive one, so that a requirement can name either."""
+        negative = 1 - self.positive
+        return {
             self.positive: {
                 key: each
                 for key, each in metrics.items()
                 if CATALOGUE[key].compute.reads in (OneClass, Ranked)
             },
-            1 - self.positive: measured(self._table(decisions, 1 - self.positive)) if decides else {},
+            negative: {} if self.spec.decided_by is None else measured(self._table(decisions, negative)),
         }
-        per_class = {
-            label: measured(by_class[index]) | of_class[index] for index, label in enumerate(classes)
-        }
-        return dataclasses.replace(
-            found, metrics=metrics, record=replace(found.record, metrics=metrics, per_class=per_class)
-        )
 
-    def _with_scores(self, found: MeasuredModel, counted: ModelCounts) -> MeasuredModel:
-        part, forecast = counted.whole, self._forecast(counted.whole)
-        (tally,), spec = part.tallies, self.spec
-        on_unit_scale = forecast is not None and not forecast.are_logits
-
-        def rank() -> tuple[Ranked, Metrics]:
-            ranked = self._ranked(part)
-            _ = ranked.corners, ranked.rows and ranked.rows_by_step
-            return ranked, measured(ranked)
-
-        def fit() -> Metrics:
-            if forecast is None:
-                return {}
-            _ = forecast.finite
-            both(lambda: forecast.platt, lambda: forecast.intercept, size=tally.size)
-            return measured(forecast)
-
-        of_ranking, fitted = both(rank, fit, size=tally.size)
-        ranked, ranking = of_ranking
+    def _with_curves(
+        self, record: Model, part: Part, ranked: Ranked, fitted: MeasuredProbabilities | None
+    ) -> Model:
+        (tally,), on_unit_scale = part.tallies, fitted is not None and not fitted.forecast.are_logits
         distinct = tally.distinct(MOST_DISTINCT_COUNTED)
-        view = ScoreView(
-            distribution=curves.histogram(tally, probabilities=on_unit_scale),
-            ranking=curves.ranking(ranked.steps, curves.deciles(tally), cluster_effect=ranked.cluster_effect),
-            reliability=None,
+        record = replace(
+            self._with_thresholds(record, part, ranked, on_unit_scale=on_unit_scale),
+            distinct_scores=None if distinct is None else len(distinct),
+            view=ScoreView(
+                distribution=curves.histogram(tally, probabilities=on_unit_scale),
+                ranking=curves.ranking(
+                    ranked.steps, curves.deciles(tally), cluster_effect=ranked.cluster_effect
+                ),
+                reliability=None if fitted is None else parts.reliability(fitted.bins, fitted.tested, ranked),
+            ),
         )
-        record = replace(found.record, view=view, distinct_scores=None if distinct is None else len(distinct))
-        found = dataclasses.replace(
-            found,
-            metrics=found.metrics | ranking | fitted,
-            bases=[*found.bases, ranked],
-            record=self._with_thresholds(record, part, ranked, on_unit_scale=on_unit_scale),
-        )
-        if spec.threshold is not None:
-            zone, curve = self._equivocal(counted, spec.threshold)
-            record = replace(found.record, equivocal_curve=curve)
-            found = dataclasses.replace(found, metrics=found.metrics | zone, record=record)
-        return found if forecast is None else self._with_probabilities(found, part, view, ranked, forecast)
+        if fitted is None:
+            return record
+        grid = thresholds.decision_grid(fitted.forecast.tally)
+        cuts = self.spec.cuts(grid) if on_unit_scale else grid
+        decision_curves = costs.decision_curves(fitted.forecast.tally, grid, cuts)
+        return replace(record, recalibration=fitted.forecast.platt, decision_curves=decision_curves)
 
     def _with_thresholds(self, record: Model, part: Part, ranked: Ranked, *, on_unit_scale: bool) -> Model:
         (tally,), matrix, spec = part.tallies, self.counts.problem.cost_matrix, self.spec
@@ -192,31 +226,6 @@ class Binary:
             best_thresholds=best,
             threshold_table=thresholds.threshold_table(tally, listed, spec.cuts(listed), of_quadrants),
             cost_curve=costs.cost_curve(ranked.steps, ranked.corners) if best else None,
-        )
-
-    def _with_probabilities(
-        self, found: MeasuredModel, part: Part, view: ScoreView, ranked: Ranked, forecast: Forecast
-    ) -> MeasuredModel:
-        clustered, grid = self.counts.clustered, thresholds.decision_grid(forecast.tally)
-        bins = bands.Bins(clustered=clustered, probabilities=forecast)
-        isotonic = Isotonic(
-            clustered=clustered, steps=ranked.steps, corners=ranked.corners, brier=forecast.losses.brier.mean
-        )
-        bases = [*parts.scoring(part, self.counts), bins, isotonic]
-        checked, tested = parts.calibration_of(forecast)
-        cuts = grid if forecast.are_logits else self.spec.cuts(grid)
-        return dataclasses.replace(
-            found,
-            metrics=found.metrics | measured(*bases),
-            bases=[*found.bases, forecast, *bases],
-            calibration=[checked],
-            recalibration_gain=parts.recalibration_gain(forecast),
-            record=replace(
-                found.record,
-                view=replace(view, reliability=parts.reliability(bins, tested, ranked)),
-                recalibration=forecast.platt,
-                decision_curves=costs.decision_curves(forecast.tally, grid, cuts),
-            ),
         )
 
     def _equivocal(self, counted: ModelCounts, threshold: float) -> tuple[Metrics, Curve]:

@@ -111,7 +111,12 @@ class Banded:
 
     @lazy
     def band_of_row(self) -> Integers:
-        return np.searchsorted(_cuts(self.edges)[1:-1], self.probabilities.by_row[1], side="right")
+        # For so few edges, comparing with each is quicker than a search.
+        probability = self.probabilities.by_row[1]
+        band = np.zeros(len(probability), np.uint8)
+        for cut in _cuts(self.edges)[1:-1]:
+            band += probability >= cut
+        return band.astype(np.intp)
 
     @lazy
     def _by_cluster(self) -> Floats | None:

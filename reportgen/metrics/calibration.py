@@ -90,6 +90,10 @@ class Forecast(Probabilities):
         return logistic.finite_groups(self.logits)
 
     @lazy
+    def rough(self) -> list[Group]:
+        return [group.rough() for group in self.finite[0]]
+
+    @lazy
     def design_effect(self) -> float:
         """The factor by which weights scale the variance of a sum of residuals (Kish 1965)."""
         brier = self.losses.brier
@@ -104,7 +108,7 @@ class Forecast(Probabilities):
         if not (len(positives.logits) and len(negatives.logits)):
             return NO_OVERLAP
         if positives.logits[0] < negatives.logits[-1] and negatives.logits[0] < positives.logits[-1]:
-            return logistic.fit_slope(groups) or NO_CONVERGENCE
+            return logistic.fit_slope(groups, self.rough) or NO_CONVERGENCE
         if min(group.logits[0] for group in groups) == max(group.logits[-1] for group in groups):
             return undefined("every row has the same probability")
         return undefined("the scores separate the classes, so the slope is infinite")
@@ -113,7 +117,7 @@ class Forecast(Probabilities):
     def intercept(self) -> Fit | Estimate:
         if not all(len(group.logits) for group in self.finite[0]):
             return NO_OVERLAP
-        return logistic.fit_intercept(self.finite[0]) or NO_CONVERGENCE
+        return logistic.fit_intercept(self.finite[0], self.rough) or NO_CONVERGENCE
 
     @lazy
     def platt(self) -> Recalibration | None:
@@ -205,17 +209,16 @@ def _platt(forecast: Forecast) -> Recalibration | None:
     """Platt (1999), with the optimism of two fitted coefficients (Akaike 1974)."""
     if not isinstance(fit := forecast.slope, Fit):
         return None
-    total, brier, log_loss, spread, second = forecast.tally.total, 0.0, 0.0, 0.0, 0.0
+    total, brier, log_loss = forecast.tally.total, 0.0, 0.0
     for sign, side in zip((1, -1), forecast.logits.sides, strict=True):
         for block in blocks(len(side.scores)):
             logits = np.clip(side.scores[block], -LARGEST_SCORE, LARGEST_SCORE)
             of_truth = sigmoid(sign * fit.intercept + sign * fit.slope * logits)
-            miss = 1 - of_truth
-            brier += dot(side.sum_w[block], miss, miss)
+            brier += dot(side.sum_w[block], (1 - of_truth) ** 2)
             log_loss += dot(side.sum_w[block], row_log_loss(of_truth))
-            miss *= of_truth
-            spread += dot(side.sum_w[block], miss)
-            second += dot(side.sum_w[block], miss, miss)
+    fitted = np.concatenate([sigmoid(fit.intercept + fit.slope * group.logits) for group in forecast.rough])
+    spreads = np.concatenate([group.sum_w for group in forecast.rough]) * fitted * (1 - fitted)
+    spread, second = float(spreads.sum()), dot(spreads, fitted, 1 - fitted)
     effect = forecast.residual_effect
     optimism = None if effect is None else 2 * forecast.design_effect * effect / total
     return Recalibration(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reportgen.arrays import Floats, Integers
 from reportgen.evaluation import Estimate
 from reportgen.metrics.numerics import ratio, sigmoid
-from reportgen.metrics.variance import TAIL, Errors, Z, t_quantile
+from reportgen.metrics.variance import LEAST_DF, TAIL, Errors, Z, t_quantile
 from reportgen.metrics.weights import Weights
 
 EXACT = "Clopper–Pearson"
@@ -223,7 +223,7 @@ def without_interval(plain: Estimate, why: str) -> Estimate:
 
 def by_sandwich(plain: Estimate, errors: Errors, within: tuple[float, float], method: str) -> Estimate:
     assert plain.value is not None
-    bounds = _sandwich_bounds(plain.value, errors, within) if errors.df >= 1 else None
+    bounds = _sandwich_bounds(plain.value, errors._replace(df=max(errors.df, 1)), within)
     return plain if bounds is None else widened(plain, bounds, method, errors.se)
 
 
@@ -234,11 +234,13 @@ def by_cluster(
     assert plain.value is not None
     if errors is None:
         return without_interval(plain, NEEDS_ROWS)
+    if errors.df < LEAST_DF:
+        return without_interval(plain, TOO_FEW_CLUSTERS)
     if is_proportion:
         low, high = exact_bounds(np.array(plain.value), np.array(korn_graubard_rows(plain.value, errors)))
         return widened(plain, (float(low), float(high)), "Korn–Graubard, by cluster", errors.se)
     found = by_sandwich(plain, errors, within, "sandwich variance by cluster, Student’s t")
-    return without_interval(plain, TOO_FEW_CLUSTERS) if found is plain else found
+    return without_interval(plain, "it does not vary among these clusters") if found is plain else found
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from reportgen.arrays import Floats
 from reportgen.metrics.numerics import LARGEST_SCORE, blocks, dot, root_of_increasing, sigmoid
 from reportgen.metrics.tally import Tally
 
-# A fit starts from one on this many groups of rows, and then needs only a pass or two over all of them.
-ROUGH_SIZE = 2048
+# A fit starts from one on groups of rows, and then needs only a pass or two over all of them.
+FEWEST_GROUPS, MOST_GROUPS = 1024, 8192
 MOST_STEPS = 600
 MOST_HALVINGS = 1100
 TOLERANCE = 1e-5
@@ -26,10 +26,11 @@ class Group(NamedTuple):
     sum_w2: Floats
 
     def rough(self) -> "Group":
-        if len(self.logits) <= 2 * ROUGH_SIZE:
+        size = min(max(len(self.logits) // 16, FEWEST_GROUPS), MOST_GROUPS)
+        if len(self.logits) <= 2 * size:
             return self
         # Cosine spacing keeps the groups small in the tails, where scores are far apart.
-        places = (1 - np.cos(np.linspace(0, np.pi, ROUGH_SIZE, endpoint=False))) / 2
+        places = (1 - np.cos(np.linspace(0, np.pi, size, endpoint=False))) / 2
         starts = np.unique((places * len(self.logits)).astype(np.intp))
         sum_w = np.add.reduceat(self.sum_w, starts)
         return Group(self.outcome, np.add.reduceat(self.logits * self.sum_w, starts) / sum_w, sum_w, sum_w)
@@ -109,8 +110,7 @@ def _newton(groups: Sequence[Group], line: Floats) -> Fit | None:
     return None
 
 
-def fit_slope(groups: Sequence[Group]) -> Fit | None:
-    rough = [group.rough() for group in groups]
+def fit_slope(groups: Sequence[Group], rough: Sequence[Group]) -> Fit | None:
     flat = np.array([math.log(groups[0].sum_w.sum() / groups[1].sum_w.sum()), 0])
     first = _newton(rough, np.array([0.0, 1.0])) or _newton(rough, flat)
     if all(own is whole for own, whole in zip(rough, groups, strict=True)):
@@ -118,7 +118,7 @@ def fit_slope(groups: Sequence[Group]) -> Fit | None:
     return (first and _newton(groups, np.array([first.intercept, first.slope]))) or _newton(groups, flat)
 
 
-def fit_intercept(groups: Sequence[Group]) -> Fit | None:
+def fit_intercept(groups: Sequence[Group], rough: Sequence[Group]) -> Fit | None:
     """With the slope held at 1."""
     information = 0.0
 
@@ -131,7 +131,7 @@ def fit_intercept(groups: Sequence[Group]) -> Fit | None:
 
         return root_of_increasing(residual, 0 if start is None else start, -750, 750)
 
-    intercept = solved(groups, solved([group.rough() for group in groups], 0))
+    intercept = solved(groups, solved(rough, 0))
     if intercept is None or information < 1e-100:
         return None
     return Fit(intercept, 1, np.array([1 / information, 0]), 1 / information)

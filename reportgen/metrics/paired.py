@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.metrics.intervals import Moments
 from reportgen.metrics.significance import mcnemar, two_sided
-from reportgen.metrics.variance import TAIL, Errors, t_quantile
+from reportgen.metrics.variance import LEAST_DF, TAIL, Errors, t_quantile
 
 PAIRED_T = "paired t test"
 # Below this, a standard error is the dust of arithmetic.
@@ -33,10 +33,10 @@ class Difference(NamedTuple):
 
 
 def from_se(value: float, se: float, df: float, method: str) -> Difference:
-    if df < 0.5:
+    if df < LEAST_DF:
         return Difference(value, None, method, reason="there are too few independent rows or clusters")
     if se >= NO_SPREAD:
-        return Difference(value, two_sided(value / se, df), method, se, df)
+        return Difference(value, two_sided(value / se, max(df, 1)), method, se, max(df, 1))
     if abs(value) < NO_SPREAD:
         return Difference(value, 1.0, method)
     return Difference(value, None, method, reason="the difference is the same on every row")

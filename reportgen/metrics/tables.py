@@ -103,6 +103,7 @@ class ClusterSums(NamedTuple):
     inflated: Floats
     positive_df: float
     negative_df: float
+    are_too_few: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +147,9 @@ class OneClass(Basis):
             leverage(sums[side] + sums[side + 2]) for side in (0, 1)
         )
         inflated = sums * np.array([of_positives, of_negatives] * 2)
-        return ClusterSums(_condensed(sums), _condensed(inflated), positive_df, negative_df)
+        return ClusterSums(
+            _condensed(sums), _condensed(inflated), positive_df, negative_df, rows.design.has_too_few_clusters
+        )
 
 
 def _condensed(sums: Floats) -> Floats:
@@ -175,7 +178,7 @@ class OfTable(Computation[OneClass]):
         if (sums := basis.cluster_sums) is None:
             return None
         slopes = basis.slopes(self.of)
-        return Errors(sums.inflated @ slopes, self._df(basis, sums))
+        return Errors(sums.inflated @ slopes, 0 if sums.are_too_few else self._df(basis, sums))
 
     def _df(self, basis: OneClass, sums: ClusterSums) -> float:
         return min(sums.positive_df, sums.negative_df)

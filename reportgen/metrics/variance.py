@@ -21,6 +21,10 @@ TAIL = 0.025
 Z = 1.959963984540054
 # A cluster that holds nearly a whole class would otherwise have its sum divided by 0.
 LARGEST_SHARE = 0.9
+# With fewer, clusters that happen to agree would make any estimate look certain.
+FEWEST_CLUSTERS = 5
+# Below this, one cluster holds nearly all that a measure rests on.
+LEAST_DF = 0.1
 # An average over classes has no interval if more of them than this lie in one cluster each.
 MOST_LONE_CLASSES = 0.1
 
@@ -114,6 +118,10 @@ class Design:
         return np.bincount(self.clusters, self.weights.sum_w).astype(np.float64, copy=False)
 
     @property
+    def has_too_few_clusters(self) -> bool:
+        return self.clusters is not None and len(self.cluster_weights) < FEWEST_CLUSTERS
+
+    @property
     def df(self) -> float:
         return self._scaling[1]
 
@@ -157,6 +165,7 @@ class Design:
             return self._of_independent_rows()
         sum_w = 1.0 if self.weights.sum_w is None else self.weights.sum_w
         inflation, df = leverage(self.cluster_weights)
+        df = 0 if self.has_too_few_clusters else df
         if self.classes is None:
             return sum_w * inflation[self.clusters], df
         cell, class_of, weight = self._cells(self.classes, int(self.classes.max()) + 1)

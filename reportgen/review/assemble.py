@@ -22,6 +22,8 @@ from reportgen.review.headlines import headlines
 from reportgen.review.known import known
 from reportgen.review.marks import marked
 
+Replies = dict[Question, Reply]
+
 
 def review(measured: Measured, gates: Sequence[requirements.Gate], provenance: Provenance) -> Evaluation:
     problem = measured.problem
@@ -31,11 +33,13 @@ def review(measured: Measured, gates: Sequence[requirements.Gate], provenance: P
     required = requirements.check(gates, every)
     outcomes = {each.name: outcomes_of(each) for each in every}
     rivalries = {each.name: Rivalry(each, baseline, primary, len(challengers)) for each in challengers}
-    replacing = {
-        name: should_replace(rivalry, outcomes[name], outcomes[baseline.name], required)
-        for name, rivalry in rivalries.items()
-    }
-    candidate = _candidate(challengers, replacing, primary) or baseline
+    replies = {each.name: _own_replies(each) for each in every}
+    for name, rivalry in rivalries.items():
+        own, tone = outcomes[name], replies[name]["skill"].tone
+        replies[name]["replace"] = should_replace(
+            rivalry, own, outcomes[baseline.name], required, skill_tone=tone
+        )
+    candidate = _candidate(challengers, replies, primary) or baseline
     shown = headlines(candidate, primary if challengers or problem.settings.primary else None)
     return Evaluation(
         format=FORMAT,
@@ -56,9 +60,9 @@ def review(measured: Measured, gates: Sequence[requirements.Gate], provenance: P
         requirements=required,
         headlines=shown,
         answers=[
-            answer
+            _answer(key, reply, each.name, baseline.name if challengers else None)
             for each in sorted(every, key=lambda each: each is not candidate)
-            for answer in _answers(each, baseline.name if challengers else None, replacing.get(each.name))
+            for key, reply in replies[each.name].items()
         ],
         findings=findings(outcomes, list(rivalries.values()), candidate.name),
         provenance=provenance,
@@ -69,36 +73,34 @@ def review(measured: Measured, gates: Sequence[requirements.Gate], provenance: P
 
 
 def _candidate(
-    challengers: Sequence[Evidence], replacing: Mapping[str, Reply], primary: str | None
+    challengers: Sequence[Evidence], replies: Mapping[str, Replies], primary: str | None
 ) -> Evidence | None:
     """The best challenger among those that earn a yes; else the best challenger."""
 
     def standing(each: Evidence) -> tuple[bool, float]:
         found = None if primary is None else known(each.model.metrics, primary)
         merit = -math.inf if primary is None or found is None else gain(primary, found.value, 0)
-        return replacing[each.name].tone == "good", round(merit, 12)
+        return replies[each.name]["replace"].tone == "good", round(merit, 12)
 
     return max(challengers, key=standing, default=None)
 
 
-def _answers(evidence: Evidence, baseline: str | None, replacing: Reply | None) -> list[Answer]:
+def _own_replies(evidence: Evidence) -> Replies:
+    return {
+        "skill": beats_guessing(evidence),
+        "calibration": believable(evidence),
+        "weakness": weak_spot(evidence),
+    }
+
+
+def _answer(key: Question, reply: Reply, model: str, baseline: str | None) -> Answer:
     """`baseline` is null for a lone model, which needs no name."""
-    subject = "it" if baseline is None else named(evidence.name, 30)
-    replies: list[tuple[Question, str, Reply]] = [
-        ("skill", f"Is {subject} better than guessing?", beats_guessing(evidence)),
-        ("calibration", "Can its probabilities be believed?", believable(evidence)),
-        ("weakness", "Where does it fail?", weak_spot(evidence)),
-    ]
-    if replacing is not None and baseline is not None:
-        replies.append(("replace", f"Should it replace {named(baseline, 30)}?", replacing))
-    return [
-        Answer(
-            key=key,
-            model=evidence.name,
-            question=question,
-            verdict=reply.verdict,
-            tone=reply.tone,
-            text=reply.text,
-        )
-        for key, question, reply in replies
-    ]
+    questions: dict[Question, str] = {
+        "skill": f"Is {'it' if baseline is None else named(model, 30)} better than guessing?",
+        "calibration": "Can its probabilities be believed?",
+        "weakness": "Where does it fail?",
+        "replace": f"Should it replace {named(baseline or '', 30)}?",
+    }
+    return Answer(
+        key=key, model=model, question=questions[key], verdict=reply.verdict, tone=reply.tone, text=reply.text
+    )

@@ -18,12 +18,15 @@ MOST_UNSCORED = 0.01
 # Skill
 INVERTED_AUC = 0.47
 RANKING_AUC = 0.55
-AGREEING_KAPPA = 0.05
+AGREEMENT = 0.05
+"""Kappa, or balanced accuracy on the same scale."""
 USEFUL_AUC = 0.6
-USEFUL_KAPPA = 0.2
+USEFUL_AGREEMENT = 0.2
 """While an interval reaches these two, a useful model has not been ruled out."""
 TOO_GOOD = 0.995
 TOO_GOOD_BOUND = 0.75
+ORDINARY_AUC = 0.95
+"""Beside slices below this, a near-perfect one is suspect by itself."""
 COARSE_SCORES = 10
 DISAGREEMENT = 0.01
 

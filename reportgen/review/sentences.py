@@ -2,6 +2,7 @@
 
 from reportgen.evaluation import Comparison
 from reportgen.formatting import amount, named, number, percent, score
+from reportgen.measure.results import Contrast
 from reportgen.metrics.bands import Band
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.review.evidence.calibration import Fault, Place
@@ -65,13 +66,17 @@ def of_fault(fault: Fault, sample: Sample) -> str:
     return f"The model is {'over' if too_high else 'under'}confident: it {gap}."
 
 
-def of_weakness(weakness: Weakness, sample: Sample) -> str:
-    if isinstance(seen := weakness.seen, Fault):
-        return of_fault(seen, sample)
+def of_contrast(place: Place, seen: Contrast) -> str:
     return (
-        f"Where {where(weakness.place)}, {measure(seen.metric)} is {number(seen.value)}, against "
-        f"{number(seen.against)} in the other slices."
+        f"Where {where(place)}, {measure(seen.metric)} is {number(seen.value)}, against "
+        f"{number(seen.against)} "
+        "in the other slices."
     )
+
+
+def of_weakness(weakness: Weakness, sample: Sample) -> str:
+    seen = weakness.seen
+    return of_fault(seen, sample) if isinstance(seen, Fault) else of_contrast(weakness.place, seen)
 
 
 def of_disparity(disparity: Disparity) -> str:

@@ -35,7 +35,7 @@ def believable(evidence: Evidence) -> Reply:
         return Reply("Cannot tell", f"{facts} An engine cannot test that where rows are clustered.")
     if not found.is_shown_sound:
         why = (
-            "The rows are too few to rule out a gap that matters."
+            f"The {evidence.sample.unit}s are too few to rule out a gap that matters."
             if found.slope
             else "The calibration slope is undefined."
         )

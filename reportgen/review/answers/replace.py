@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from reportgen.evaluation import Comparison, Requirement
+from reportgen.evaluation import Comparison, Requirement, Tone
 from reportgen.formatting import counted, named, number, series
 from reportgen.review import cutoffs, sentences
 from reportgen.review.answers import ONE_CLASS, Reply
@@ -16,8 +16,14 @@ NEVER_EXCUSED = ("scores_inverted", "too_good")
 
 
 def should_replace(
-    rivalry: Rivalry, own: Outcomes, baseline: Outcomes, requirements: Sequence[Requirement]
+    rivalry: Rivalry,
+    own: Outcomes,
+    baseline: Outcomes,
+    requirements: Sequence[Requirement],
+    *,
+    skill_tone: Tone,
 ) -> Reply:
+    """`skill_tone` is that of the answer on whether the challenger beats guessing."""
     skill, name = rivalry.baseline.skill, named(rivalry.baseline.name, 30)
     if rivalry.baseline.sample.has_one_class:
         return ONE_CLASS
@@ -42,9 +48,19 @@ def should_replace(
         return Reply("No case for it", f"The difference is too small to matter: {seen}.")
     if primary.outcome == "no clear difference":
         return Reply("No case for it", f"There is no clear difference: {seen}.")
-    if objections := list(_objections(rivalry, own, baseline, requirements)):
+    objections = list(_objections(rivalry, own, baseline, requirements))
+    if skill_tone == "bad":
+        objections.append("it does not usefully beat guessing either")
+    if objections:
         return Reply("It depends", f"It is better: {seen}. But {', and '.join(objections[:2])}.")
-    return Reply("Yes", f"It is better: {seen}. No other check speaks against it.", "good")
+    where = (
+        "on any other deciding measure, nor in any slice"
+        if rivalry.in_slices
+        else "on any other deciding measure"
+    )
+    calibration = rivalry.challenger.calibration
+    caveat = " Recalibrate it before using its probabilities." if calibration and calibration.is_grave else ""
+    return Reply("Yes", f"It is better: {seen}. It is not clearly worse {where}.{caveat}", "good")
 
 
 def _change(primary: Comparison, challengers: int) -> str:

@@ -14,6 +14,8 @@ def beats_guessing(evidence: Evidence) -> Reply:
     text = _facts(evidence)
     if skill.is_too_good:
         return Reply("Suspiciously so", text)
+    if evidence.slices.too_good:
+        return Reply("Suspiciously so", sentences.of_contrast(*evidence.slices.too_good[0]))
     reply = _on_trade(evidence, skill.trade, text) if skill.trade else _without_trade(skill, text)
     if reply.tone != "good":
         return reply
@@ -47,6 +49,18 @@ def _facts(evidence: Evidence) -> str:
     elif skill.accuracy is not None and not (skill.accuracy_says_little or skill.threshold_is_stated):
         own, guess = percent(skill.accuracy.own.value), percent(skill.accuracy.guess)
         facts.append(f"Accuracy is {own}, against {guess} for the commonest class.")
+    is_told = (
+        skill.trade
+        or skill.accuracy_says_little
+        or (skill.accuracy and skill.accuracy.beats_guess and not skill.threshold_is_stated)
+    )
+    if (
+        skill.balanced_accuracy is not None
+        and not is_told
+        and (skill.auc is None or skill.threshold_is_stated)
+    ):
+        chance = number(1 / len(evidence.sample.sizes), 2)
+        facts.append(f"Balanced accuracy is {skill.balanced_accuracy.text()}, where chance is {chance}.")
     return " ".join(facts)
 
 
@@ -73,31 +87,28 @@ def _without_trade(skill: Skill, text: str) -> Reply:
     tells_apart = skill.ranks_well or skill.agrees_beyond_chance
     if skill.accuracy is None:  # raw scores, which decide nothing
         decides_well = skill.ranks_well
-    elif skill.threshold_is_stated:  # raw scores: accuracy is not the trade that was asked for
-        decides_well = skill.agrees_beyond_chance or (
-            skill.ranks_well and skill.kappa is not None and skill.kappa.low > 0
-        )
+    elif skill.threshold_is_stated:  # on raw scores, so that there is no net benefit to judge it by
+        decides_well = skill.agrees_beyond_chance
     else:
         decides_well = skill.accuracy_says_little or (skill.accuracy.beats_guess and tells_apart)
     if decides_well:
         return Reply("Yes", text, "good")
     if skill.ranks_well:
         return Reply("At ranking", text)
-    if skill.agrees_beyond_chance and skill.kappa is not None:
-        return Reply("In part", f"{text} Kappa is {skill.kappa.text()}, where chance is 0.")
+    if skill.agrees_beyond_chance:
+        return Reply("In part", text)
     return _without_clear_skill(skill, text)
 
 
 def _without_clear_skill(skill: Skill, text: str) -> Reply:
-    found, chance, useful = (
-        (skill.auc, 0.5, cutoffs.USEFUL_AUC) if skill.auc else (skill.kappa, 0, cutoffs.USEFUL_KAPPA)
-    )
-    record = skill.model.record
-    is_constant = record.distinct_scores == 1 or (
-        skill.auc is None and len({cell.predicted for cell in record.confusion}) == 1
-    )
-    if is_constant or found is None:
+    record, auc = skill.model.record, skill.auc
+    if record.distinct_scores == 1 or (
+        auc is None and len({cell.predicted for cell in record.confusion}) <= 1
+    ):
         return Reply("No", text, "bad")
-    if found.high > useful:
-        return Reply("Not shown", f"{text} The rows are too few to show skill, or to rule it out.")
-    return Reply("Barely" if found.low > chance else "No", text, "bad")
+    found, chance, useful = (
+        ([auc], 0.5, cutoffs.USEFUL_AUC) if auc else (skill.agreements, 0, cutoffs.USEFUL_AGREEMENT)
+    )
+    if any(each.high > useful for each in found):
+        return Reply("Not shown", f"{text} The intervals neither show useful skill nor rule it out.")
+    return Reply("Barely" if any(each.low > chance for each in found) else "No", text, "bad")

@@ -16,6 +16,8 @@ def weak_spot(evidence: Evidence) -> Reply:
         if first.is_serious:
             return Reply("In some slices", f"{text} {errors.text}", "bad")
         return Reply("Some slices are harder", f"{text} Its probabilities show no fault there. {errors.text}")
+    if unexplained := [each for each in slices.disparities if each.cause == "not base rates"]:
+        return errors._replace(text=f"{errors.text} {sentences.of_disparity(unexplained[0])}")
     if slices.disparities:
         column = slices.disparities[0].place.column
         return errors._replace(

@@ -90,10 +90,11 @@ def _beyond_the_whole(band: Band, whole: Band, level: float) -> bool:
 
 
 def slope_differs(slope: Known, null: float, band: Band, level: float, factor: float) -> bool:
-    rows = band.effective
-    if rows is None or rows * min(band.observed, 1 - band.observed) < cutoffs.TOO_FEW / 2:
+    rarer = 0 if band.effective is None else band.effective * min(band.observed, 1 - band.observed)
+    if rarer < cutoffs.TOO_FEW / 2:
         return False
-    is_clear = on_few_clusters(slope.p_value(null), band.df) < level
+    # The slope's standard error rests on the rows of the rarer outcome, and is only as sure as they are many.
+    is_clear = on_few_clusters(slope.p_value(null), min(band.df, rarer)) < level
     return is_clear and (null <= 0 or beyond(slope.value / null, factor))
 
 
@@ -210,9 +211,10 @@ class Calibrated:
     @property
     def is_shown_sound(self) -> bool:
         """Finding no fault is not enough: the intervals must rule out a large one."""
-        return all(
+        bounded = (
             each is not None and each.within(cutoffs.BELIEVABLE_FACTOR) for each in (self.ratio, self.slope)
         )
+        return all(bounded) and not self.sample.is_too_small
 
     @lazy
     def sure_mistakes(self) -> tuple[float, float] | None:

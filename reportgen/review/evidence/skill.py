@@ -76,13 +76,25 @@ class Skill:
     def ranks_backwards(self) -> bool:
         return self.auc is not None and self.auc.high < 0.5 and self.auc.value <= cutoffs.INVERTED_AUC
 
+    @lazy
+    def balanced_accuracy(self) -> Known | None:
+        return known(self.model.metrics, "balanced_accuracy")
+
+    @lazy
+    def agreements(self) -> list[Known]:
+        """From 0 for chance to 1. Kappa stays low for a rare class, and balanced accuracy for many small ones."""
+        if self.kappa is None or self.balanced_accuracy is None or self.sample.has_one_class:
+            return []
+        chance = 1 / len(self.sample.sizes)
+        return [self.kappa, Known(*((each - chance) / (1 - chance) for each in self.balanced_accuracy))]
+
     @property
     def agrees_beyond_chance(self) -> bool:
-        return self.kappa is not None and self.kappa.low > cutoffs.AGREEING_KAPPA
+        return any(each.low > cutoffs.AGREEMENT for each in self.agreements)
 
     @property
     def decides_backwards(self) -> bool:
-        return self.kappa is not None and self.kappa.high < -cutoffs.AGREEING_KAPPA
+        return any(each.high < -cutoffs.AGREEMENT for each in self.agreements[:1])
 
     @lazy
     def separation(self) -> tuple[str, Known] | None:

@@ -130,8 +130,22 @@ class Sliced:
             yield Weakness(place, contrast, is_serious=not is_sound)
 
     @lazy
+    def too_good(self) -> list[tuple[Place, Contrast]]:
+        """A leak can reach one source of rows alone."""
+        return [
+            (Place(column.name, column.records[at].value), contrast)
+            for column in self.ranked_columns
+            for at, contrast in column.rankings.items()
+            if contrast.value >= cutoffs.TOO_GOOD
+            and contrast.metric != "roc_auc_macro"
+            and contrast.against < cutoffs.ORDINARY_AUC
+            and (own := known(column.slices[at].metrics, contrast.metric))
+            and own.low > cutoffs.ORDINARY_AUC
+        ]
+
+    @lazy
     def disparities(self) -> list[Disparity]:
-        """The clearest first."""
+        """The clearest first, and before it the clearest that the base rates do not explain."""
         tests = [
             (column, at, contrast)
             for column in self.ranked_columns
@@ -144,7 +158,7 @@ class Sliced:
             for column, at, contrast in tests
             if contrast.p_value < cutoffs.ALPHA / len(tests) and _rates_differ_enough(contrast)
         ]
-        return sorted(found, key=lambda each: each.rates.p_value)
+        return sorted(found, key=lambda each: (each.cause != "not base rates", each.rates.p_value))
 
     def _disparity(self, column: Column, at: int, rates: Contrast) -> Disparity:
         record, largest = column.records[at], column.records[column.largest].value
@@ -158,7 +172,12 @@ class Sliced:
             )
             places = {Place(column.name, record.value), Place(column.name, largest)}
             is_weak = any(each.is_serious and each.place in places for each in self.weaknesses)
-            is_sound = self.calibrated is not None and not self.calibrated.faults and not is_weak
+            is_sound = (
+                self.calibrated is not None
+                and not self.calibrated.faults
+                and not is_weak
+                and 0 < base.value < 1
+            )
             cause = "not base rates" if not same_way else "base rates" if is_sound else "perhaps base rates"
         return Disparity(
             Place(column.name, record.value), largest, rates, known(record.ratios, rates.metric), base, cause

@@ -24,9 +24,8 @@ def miscalibrated(evidence: Evidence) -> Outcome:
     if found.is_grave:
         told.append("Recalibrate before using the scores as probabilities.")
     elif found.overall and gain is not None:
-        told.append(
-            f"The fault is small: recalibrating would save {percent(max(round(gain, 3), 0))} of the log loss."
-        )
+        saved = percent(gain) if gain >= 0.001 else "next to none"
+        told.append(f"The fault is small: recalibrating would save {saved} of the log loss.")
     else:
         told.append("The fault is small. Recalibrate if those rows matter.")
     return raised(" ".join(told))

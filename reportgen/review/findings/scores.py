@@ -2,7 +2,7 @@
 
 from reportgen.formatting import counted, number, percent
 from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.review import cutoffs
+from reportgen.review import cutoffs, sentences
 from reportgen.review.evidence import Evidence
 from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
@@ -27,13 +27,13 @@ def too_good(evidence: Evidence) -> Outcome:
     if evidence.skill.separation is None:
         return not_applicable("It needs rows of at least two classes.")
     key, found = evidence.skill.separation
-    if not evidence.skill.is_too_good:
-        return passed(f"{CATALOGUE[key].title} is {found.text()}, not clearly near perfect.")
-    return raised(
-        f"{CATALOGUE[key].title} is {number(found.value)}, which real models seldom reach. Check that the "
-        "outcome did not leak into the features and that these rows were not trained on.",
-        serious=True,
-    )
+    advice = "Check that the outcome did not leak into the features and that these rows were not trained on."
+    if evidence.skill.is_too_good:
+        seen = f"{CATALOGUE[key].title} is {number(found.value)}, which real models seldom reach."
+        return raised(f"{seen} {advice}", serious=True)
+    if evidence.slices.too_good:
+        return raised(f"{sentences.of_contrast(*evidence.slices.too_good[0])} {advice}", serious=True)
+    return passed(f"{CATALOGUE[key].title} is {found.text()}, not clearly near perfect.")
 
 
 def coarse_scores(evidence: Evidence) -> Outcome:
