@@ -1,6 +1,7 @@
 """Look up the values, labels and pens that several figures and captions share."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from reportgen.evaluation import Curve, Evaluation, Metrics, Model
 from reportgen.formatting import named, number, score, series
@@ -16,10 +17,36 @@ def value_of(metrics: Metrics, key: str) -> float | None:
     return metrics[key].value if key in metrics else None
 
 
+def is_format_1(evaluation: Evaluation) -> bool:
+    """Such a report chose no candidate, and was tested by other rules."""
+    return evaluation.format == 1
+
+
+def candidate_first(evaluation: Evaluation, models: Iterable[Model] | None = None) -> list[Model]:
+    """Of these models or of all. The others keep their order, so the baseline comes next."""
+    among = evaluation.models if models is None else models
+    return sorted(among, key=lambda model: model.name != evaluation.candidate)
+
+
+def detailed_models(evaluation: Evaluation, models: Iterable[Model] | None = None) -> list[Model]:
+    """The few that there is room for, in the report's order: the candidate, the baseline, then the first."""
+    chosen = {model.name for model in candidate_first(evaluation, models)[:MOST_DETAILED_MODELS]}
+    return [model for model in evaluation.models if model.name in chosen]
+
+
+def reweighted_note(evaluation: Evaluation) -> str:
+    """For a table or figure with counts in it."""
+    if evaluation.rows.sample_prevalence is None:
+        return ""
+    return " Counts are reweighted to the stated prevalence, so they need not be whole."
+
+
 def by_model(evaluation: Evaluation, phrases: list[tuple[Model, str]]) -> str:
     """A phrase for each model, as "0.7 for “a” and 0.8 for “b”"; for a lone model, the bare phrase."""
     if len(evaluation.models) == 1:
         return phrases[0][1]
+    if len(phrases) > MOST_DETAILED_MODELS:  # the end of a long series is cut
+        phrases = sorted(phrases, key=lambda pair: pair[0].name != evaluation.candidate)
     return series([f"{phrase} for {named(model.name, 30)}" for model, phrase in phrases])
 
 
@@ -72,10 +99,6 @@ def decision_name(model: Model) -> str:
 
 def of_model(title: str, evaluation: Evaluation, model: Model) -> str:
     return f"{title}: {named(model.name, 40)}" if len(evaluation.models) > 1 else title
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def weakest_classes(model: Model, key: str) -> list[str]:

@@ -1,11 +1,12 @@
 """Chart what the decisions cost and gain, with the models overlaid."""
 
-from reportgen.evaluation import Curve, Evaluation, Model
+from reportgen.evaluation import BestThreshold, Curve, Evaluation, Model
 from reportgen.formatting import amount, number, score
 from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Dots, Line, Mark, axis, axis_over, probability_axis
 from reportgen.plots.common import (
     by_model,
+    candidate_first,
     decision_name,
     height_at,
     is_rare,
@@ -18,7 +19,7 @@ from reportgen.plots.thresholds import own_threshold, threshold_axis
 
 
 def cost_chart(evaluation: Evaluation) -> Chart | None:
-    """Of the models whose thresholds are on the same scale as the first one's."""
+    """Of the models whose thresholds are on the same scale as the candidate's."""
     with_costs = [
         (model, table, best, lowest)
         for model in evaluation.models
@@ -29,9 +30,10 @@ def cost_chart(evaluation: Evaluation) -> Chart | None:
     ]
     if not with_costs:
         return None
-    first, several = with_costs[0][0], len(evaluation.models) > 1
+    first = candidate_first(evaluation, (each[0] for each in with_costs))[0]
+    several = len(evaluation.models) > 1
     marks: list[Line | Dots] = []
-    phrases = []
+    drawn = []
     for model, table, best, lowest in with_costs:
         if score_name(model) != score_name(first):
             continue
@@ -39,19 +41,41 @@ def cost_chart(evaluation: Evaluation) -> Chart | None:
         label = label_of(evaluation, model, "Total cost")
         marks.append(Line(label, table.thresholds, table.measures["total_cost"], pen))
         cheapest = Dots(
-            "" if several else "Cheapest", [best.threshold], [lowest], pen if several else theme.INK
+            "" if several else "Cheapest on these rows",
+            [best.threshold],
+            [lowest],
+            pen if several else theme.INK,
         )
-        if best.threshold is None:
-            phrases.append((model, f"{amount(lowest)} when no row is flagged"))
-        else:
+        if best.threshold is not None:
             marks.append(cheapest)
-            phrases.append((model, f"{amount(lowest)} at a threshold of {score(best.threshold)}"))
-    caption = f"The lowest cost is {by_model(evaluation, phrases)}"
-    own = value_of(first.metrics, "total_cost")
-    caption += "." if several or own is None else f"; the model’s own decisions cost {amount(own)}."
+        drawn.append((model, best))
+    caption = _cost_caption(evaluation, drawn)
     x = threshold_axis(evaluation, first, [x for mark in marks for x in mark.x if x is not None])
     y = axis_over("Total cost; below 0 is a gain", [y for mark in marks for y in mark.y])
     return Chart("Cost against threshold", caption, x, y, [*marks, *own_threshold(first, y)])
+
+
+def _cost_caption(evaluation: Evaluation, drawn: list[tuple[Model, BestThreshold]]) -> str:
+    places = [
+        (model, "with no row flagged" if best.threshold is None else f"at {score(best.threshold)}")
+        for model, best in drawn
+    ]
+    expected = [
+        (model, amount(cost))
+        for model, best in drawn
+        if (cost := best.cross_fitted.get("total_cost")) is not None
+    ]
+    own = [
+        (model, amount(cost))
+        for model, _ in drawn
+        if (cost := value_of(model.metrics, "total_cost")) is not None
+    ]
+    caption = f"On these rows the cost is lowest {by_model(evaluation, places)}."
+    if expected:
+        caption += f" On as many other rows, expect that choice to cost {by_model(evaluation, expected)}."
+    else:
+        caption += " That choice would cost more on other rows."
+    return f"{caption} As evaluated, the cost is {by_model(evaluation, own)}." if own else caption
 
 
 def cost_curve_chart(evaluation: Evaluation) -> Chart | None:
@@ -66,19 +90,22 @@ def cost_curve_chart(evaluation: Evaluation) -> Chart | None:
     ]
     pcf, nec = value_of(first.metrics, "pcf"), value_of(first.metrics, "nec")
     at = 0.5 if pcf is None else pcf
-    reached = by_model(evaluation, [(model, number(height_at(curve, at))) for model, curve in curves])
+    reached = [(model, number(height_at(model.cost_line, at))) for model, _ in curves if model.cost_line]
     caption = (
         "Where misses and false alarms weigh the same in all (PCF 0.5)"
         if pcf is None
         else f"At the stated costs (PCF {number(pcf)})"
     )
-    caption += f", the lowest NEC is {reached}, against {number(min(at, 1 - at))} without a model."
+    caption += f", NEC is {number(min(at, 1 - at))} without a model."
+    if reached:
+        caption += f" As evaluated, it is {by_model(evaluation, reached)}."
+    if any(model.cost_curve for model, _ in curves):
+        caption += " A curve takes the best threshold on these same rows at each PCF, so it runs low."
     if len(evaluation.models) == 1:
         if first.cost_curve and (own := first.cost_line):
             marks.append(Line(decision_name(first), own.x, own.y, theme.ORANGE))
         if pcf is not None and nec is not None:
             marks.append(Dots("Stated costs", [pcf], [nec], theme.INK))
-            caption += f" The model’s own decisions have {number(nec)}."
     marks.append(Line("Flag all or none", [0, 0.5, 1], [0, 0.5, 0], theme.REFERENCE))
     y = axis_over("Normalised expected cost (NEC)", [y for mark in marks for y in mark.y])
     return Chart("Cost curve", caption, axis("Probability cost (PCF)"), y, marks)
@@ -99,19 +126,18 @@ def decision_chart(evaluation: Evaluation) -> Chart | None:
         _above("Flag all", everyone, y.low, theme.SECOND_REFERENCE),
         Line("Flag none", [0, 1], [0, 0], theme.GREY),
     ]
-    spans: list[tuple[Model, str]] = [(model, _ahead(own, everyone)) for model, own in curves]
-    caption = f"Acting on the probabilities beats flagging every row or none {by_model(evaluation, spans)}."
+    caption = (
+        "Acting on the probabilities pays where a curve lies above flagging every row and flagging none."
+    )
+    benefits = [
+        (model, number(value))
+        for model, _ in curves
+        if (value := value_of(model.metrics, "net_benefit")) is not None
+    ]
+    if benefits:
+        caption += f" As evaluated, net benefit is {by_model(evaluation, benefits)}."
     x = probability_axis("Threshold probability", rare=is_rare(evaluation))
     return Chart("Decision curve", caption, x, y, marks)
-
-
-def _ahead(own: Curve, everyone: Curve) -> str:
-    points = zip(own.x, own.y, strict=True)
-    ahead = [x for x, benefit in points if benefit > max(height_at(everyone, x), 0) + 1e-12]
-    if not ahead:
-        return "at no threshold"
-    gaps = sum(ahead[0] <= x <= ahead[-1] for x in own.x) > len(ahead)
-    return f"at {'some ' if gaps else ''}thresholds from {score(ahead[0])} to {score(ahead[-1])}"
 
 
 def _above(label: str, curve: Curve, floor: float, pen: theme.Pen) -> Line:

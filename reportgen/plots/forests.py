@@ -6,9 +6,10 @@ from dataclasses import replace
 from reportgen.evaluation import Evaluation, Model, Slice
 from reportgen.formatting import named, number, percent, series
 from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.measure import Direction
 from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Chart, Dots, Line, axis_over, segments, vertical_line
-from reportgen.plots.common import MOST_DETAILED_MODELS, by_model, label_of, pen_of, value_of
+from reportgen.plots.common import by_model, detailed_models, label_of, pen_of, value_of
 
 MOST_BARS = 12
 
@@ -28,6 +29,8 @@ def balance_chart(evaluation: Evaluation) -> Chart:
     )
     if counts[largest] == counts[smallest]:
         caption = f"Every class makes up {percent(shares[0])} of the rows."
+    if evaluation.rows.sample_prevalence is not None:
+        caption += " These are the shares after reweighting."
     if len(shown) < len(counts):
         caption += f" These are the largest and smallest of {len(counts):,} classes."
     rows = _places(shown)
@@ -41,9 +44,7 @@ def forest_chart(evaluation: Evaluation, slices: Sequence[Slice], key: str) -> C
     """A row for each of these slices, with every model's interval in it."""
     names, column = [each.value for each in slices], slices[0].column
     models = [
-        (model, own)
-        for model in evaluation.models[:MOST_DETAILED_MODELS]
-        if (own := _measured(model, column, names, key))
+        (model, own) for model in detailed_models(evaluation) if (own := _measured(model, column, names, key))
     ]
     if not models:
         return None
@@ -67,9 +68,11 @@ def forest_chart(evaluation: Evaluation, slices: Sequence[Slice], key: str) -> C
         values = [(each.metrics[key].value, rows[each.value] + shift) for each in own]
         marks.append(Dots(label, [x for x, _ in values], [row for _, row in values], pen, 2.4))
         flagged += [place for place, each in zip(values, own, strict=True) if key in each.worse_on]
+    if CATALOGUE[key].direction is Direction.ONE:
+        marks.append(vertical_line("Ideal", 1, y, theme.SECOND_REFERENCE))
     if flagged:
         marks.append(
-            Dots("Clearly worse", [x for x, _ in flagged], [row for _, row in flagged], theme.ALARM, 4.4)
+            Dots("Clearly weak", [x for x, _ in flagged], [row for _, row in flagged], theme.ALARM, 4.4)
         )
     title = CATALOGUE[key].title
     x = axis_over(f"{title}, with 95% interval", [x for mark in marks for x in mark.x])
@@ -94,9 +97,13 @@ def _forest_caption(evaluation: Evaluation, models: list[tuple[Model, list[Slice
         (low, lowest), (high, highest) = min(values), max(values)
         alone = f"{number(low)} in {lowest} to {number(high)} in {highest}"
         spans.append((model, f"{number(low)} to {number(high)}" if evaluation.models[1:] else alone))
-    worse = {named(each.value, 30): None for _, own in models for each in own if key in each.worse_on}
+    worse = [
+        (model, series(marked))
+        for model, own in models
+        if (marked := [named(each.value, 30) for each in own if key in each.worse_on])
+    ]
     caption = f"From {by_model(evaluation, spans)}."
-    return f"{caption} Clearly worse than the rest: {series(list(worse))}." if worse else caption
+    return f"{caption} Clearly weak: {by_model(evaluation, worse)}." if worse else caption
 
 
 def _places(names: Sequence[str]) -> list[int]:

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.evaluation import Estimate, Headline, Model
+from reportgen.evaluation import Estimate, Evaluation, Headline, Model
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis_over, vertical_line
+from reportgen.plots.common import pen_of
 
 IDEALS = {Direction.ONE: 1, Direction.ZERO: 0}
 
 
-def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
+def gauge(evaluation: Evaluation, headline: Headline, models: Sequence[Model]) -> Chart | None:
     measure, baseline = CATALOGUE.get(headline.metric), headline.baseline
     estimates = [model.metrics.get(headline.metric, Estimate(value=None)) for model in models]
     if measure is None or all(each.value is None for each in estimates):
@@ -34,10 +35,10 @@ def gauge(headline: Headline, models: Sequence[Model]) -> Chart | None:
         marks.append(vertical_line("", baseline, y, replace(theme.INK, width=0.7)))
     elif ideal is not None:
         marks.append(vertical_line("Ideal", ideal, y, theme.SECOND_REFERENCE))
-    for index, estimate in enumerate(estimates):
+    for index, (model, estimate) in enumerate(zip(models, estimates, strict=True)):
         row, pen = (
             (y.high + len(models) - 1) / 2 - index,
-            replace(theme.series_pen(index), dash="solid", width=1.6),
+            replace(pen_of(evaluation, model), dash="solid", width=1.6),
         )
         marks.append(Line("", [x.low, x.high], [row, row], theme.BACKGROUND))
         marks.append(Line("", [estimate.low, estimate.high], [row, row], pen))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.evaluation import Cell, ClassMeans, Evaluation, Model
 from reportgen.formatting import amount, named, percent
-from reportgen.plots.common import of_model, sentence, value_of
+from reportgen.plots.common import of_model, reweighted_note, value_of
 
 MOST_CLASSES = 20
 MOST_CLASSES_WITH_SHARES = 6
@@ -38,6 +38,8 @@ class Matrix:
     squares: list[list[Square]]
     elsewhere: list[Square] | None = None
     """Where classes are left out: a last row, of the rows predicted as any of those."""
+    unanswered: list[Square] | None = None
+    """Where there are any: a row of the rows that got no answer."""
 
 
 def shown_classes(evaluation: Evaluation, model: Model) -> list[str]:
@@ -60,7 +62,7 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
     classes = shown_classes(evaluation, model)
     counts = {(cell.predicted, cell.truth): cell.count for cell in model.confusion}
     roomy = len(classes) <= MOST_CLASSES_WITH_SHARES
-    longest = max(len(amount(count)) for count in counts.values())
+    longest = max(len(amount(count)) for count in (*counts.values(), *model.unanswered.values()))
     as_shares = longest * len(classes) > 90
 
     def square(predicted: str | None, truth: str, count: float) -> Square:
@@ -72,13 +74,7 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
         outcome = f"{name} ({letters})" if evaluation.task == "binary" else ""
         return Square(text if count or roomy else "", note, share, predicted == truth, outcome)
 
-    caption = "no row is predicted wrongly."
-    if errors := commonest_errors(model):
-        first = errors[0]
-        caption = (
-            f"the commonest error is {named(first.truth, 30)} taken for {named(first.predicted, 30)}: "
-            f"{amount(first.count)} of {amount(evaluation.class_counts[first.truth])}."
-        )
+    caption = model.captions.get("confusion", "Right decisions lie on the diagonal.")
     caption += (
         f" {'Shades and percentages are' if roomy or as_shares else 'Shades are'} shares of the true class."
     )
@@ -91,9 +87,13 @@ def confusion_matrix(evaluation: Evaluation, model: Model) -> Matrix:
             if truth in lost and predicted not in lost:
                 lost[truth] += count
         elsewhere = [square(None, truth, count) for truth, count in lost.items()]
-    caption = sentence(caption) + _left_out(evaluation, classes)
+    unanswered = None
+    if model.unanswered:
+        unanswered = [square(None, truth, model.unanswered.get(truth, 0)) for truth in classes]
+        caption += " No answer counts as wrong."
+    caption += reweighted_note(evaluation) + _left_out(evaluation, classes)
     title = of_model("Confusion matrix", evaluation, model)
-    return Matrix(title, caption, "Predicted", "True class", classes, squares, elsewhere)
+    return Matrix(title, caption, "Predicted", "True class", classes, squares, elsewhere, unanswered)
 
 
 def mean_probability_matrix(evaluation: Evaluation, model: Model, means: ClassMeans) -> Matrix:

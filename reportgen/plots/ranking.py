@@ -36,7 +36,9 @@ def ranked_models(evaluation: Evaluation) -> list[tuple[Model, Ranking]]:
 
 
 def roc_chart(evaluation: Evaluation) -> Chart:
-    (model, ranking), *others = ranked_models(evaluation)
+    (model, ranking), *others = sorted(
+        ranked_models(evaluation), key=lambda pair: pair[0].name != evaluation.candidate
+    )
     marks: list[Mark] = [*_model_lines(evaluation, "roc"), DIAGONAL]
     if ranking.roc.low and ranking.roc.high:
         label = f"95% band of {model.name}" if others else "95% band"
@@ -128,14 +130,13 @@ def macro_charts(evaluation: Evaluation) -> list[Chart]:
 
     def caption(key: str, title: str) -> str:
         defined = [
-            (model, value)
+            (model, number(value))
             for model, _ in ranked_models(evaluation)
             if (value := value_of(model.metrics, key)) is not None
         ]
         if not defined:
             return f"The macro {title} is undefined for every model."
-        best, _ = max(defined, key=lambda pair: pair[1])
-        return f"{named(best.name, 40)} has the highest macro {title}: {with_interval(best.metrics, key)}."
+        return f"The macro {title} is {by_model(evaluation, defined)}."
 
     roc = [*_model_lines(evaluation, "roc"), DIAGONAL]
     precision = _model_lines(evaluation, "precision_recall")

@@ -1,10 +1,18 @@
 """Chart observed rates against predicted probabilities, as reliability diagrams."""
 
 from reportgen.evaluation import Evaluation, Model, Reliability, ScoreBand
-from reportgen.formatting import counted, named, number, percent
+from reportgen.formatting import number
 from reportgen.plots import theme
 from reportgen.plots.chart import Axis, Band, Chart, Dots, Line, Mark, axis, probability_axis, segments
-from reportgen.plots.common import by_model, coloured_classes, is_rare, of_model, pen_of, sentence, value_of
+from reportgen.plots.common import (
+    MOST_COLOURED_CLASSES,
+    by_model,
+    is_rare,
+    of_model,
+    pen_of,
+    value_of,
+    weakest_classes,
+)
 
 PERFECT = Line("Perfect", [0, 1], [0, 1], theme.REFERENCE)
 
@@ -13,9 +21,14 @@ def reliability_of(model: Model) -> Reliability | None:
     return model.view.reliability if model.view else model.top_label
 
 
+def shown_bands(reliability: Reliability) -> list[ScoreBand]:
+    """Those that were tested. Format 1 has only the bins of ECE."""
+    return reliability.tested_bands or reliability.bands
+
+
 def reliability_chart(evaluation: Evaluation, model: Model, reliability: Reliability) -> Chart:
     """One model's isotonic curve with its band and binned points."""
-    curve, bands, pen = reliability.curve, reliability.bands, pen_of(evaluation, model)
+    curve, bands, pen = reliability.curve, shown_bands(reliability), pen_of(evaluation, model)
     marks: list[Mark] = []
     if curve.low and curve.high:
         marks.append(Band("95% band", curve.x, curve.low, curve.high, pen))
@@ -26,12 +39,15 @@ def reliability_chart(evaluation: Evaluation, model: Model, reliability: Reliabi
         PERFECT,
         Line("", segments(zip(means, means, strict=True)), intervals, theme.Pen(theme.INK.colour, width=0.5)),
         Dots("Score bands", means, [band.observed.value for band in bands], theme.INK, 2.2),
+        *_rings(bands),
     ]
     binary = evaluation.task == "binary"
     title = of_model(
         "Reliability diagram" if binary else "Reliability of the top probability", evaluation, model
     )
-    caption = sentence(_band_caption(bands, "positive" if binary else "right"))
+    caption = model.captions.get(
+        "reliability", "Each dot is a score band. Below the diagonal, the probabilities run too high."
+    )
     return Chart(title, caption, *_axes(evaluation), marks)
 
 
@@ -40,9 +56,20 @@ def overlaid_reliability_chart(evaluation: Evaluation) -> Chart | None:
     if len(curves) < 2:
         return None
     lines = [Line(model.name, curve.x, curve.y, pen_of(evaluation, model)) for model, curve in curves]
-    errors = [(m, number(ece)) for m, _ in curves if (ece := value_of(m.metrics, "ece")) is not None]
+    errors = [(m, _ece(m, ece)) for m, _ in curves if (ece := value_of(m.metrics, "ece")) is not None]
     caption = f"The calibration error (ECE) is {by_model(evaluation, errors) or 'undefined'}."
     return Chart("Reliability of the models", caption, *_axes(evaluation), [*lines, PERFECT])
+
+
+def _ece(model: Model, ece: float) -> str:
+    perfect = value_of(model.metrics, "ece_if_calibrated")
+    return number(ece) if perfect is None else f"{number(ece)} ({number(perfect)} if perfect)"
+
+
+def _rings(bands: list[ScoreBand]) -> list[Dots]:
+    off = [band for band in bands if band.off]
+    x, y = [band.mean_score for band in off], [band.observed.value for band in off]
+    return [Dots("Clearly off", x, y, theme.ALARM, 4.8)] if off else []
 
 
 def _axes(evaluation: Evaluation) -> tuple[Axis, Axis]:
@@ -53,48 +80,25 @@ def _axes(evaluation: Evaluation) -> tuple[Axis, Axis]:
 
 def class_reliability_chart(evaluation: Evaluation, model: Model) -> Chart | None:
     views = {label: view.reliability for label, view in model.class_views.items() if view.reliability}
-    shown = [label for label in coloured_classes(model) if label in views]
-    if not shown:
+    if not views:
         return None
-    lines = [
+    # The colours go first to the classes that the caption can be about.
+    off = [label for label, own in views.items() if any(band.off for band in own.tested_bands)]
+    by_need = dict.fromkeys([*off, *(label for label in weakest_classes(model, "roc_auc") if label in views)])
+    coloured = [label for label in views if label in list(by_need)[:MOST_COLOURED_CLASSES]]
+    marks: list[Mark] = [
+        Line("Other classes", own.curve.x, own.curve.y, theme.BACKGROUND)
+        for label, own in views.items()
+        if label not in coloured
+    ]
+    marks += [
         Line(label, views[label].curve.x, views[label].curve.y, theme.series_pen(index))
-        for index, label in enumerate(shown)
+        for index, label in enumerate(coloured)
     ]
-    observed = [
-        (label, band, rate)
-        for label in shown
-        for band in views[label].bands
-        if (rate := band.observed.value) is not None
-    ]
-    caption = ""
-    if observed:
-        # Squared, or the crowd of rows near 0 that every class has would always win.
-        label, band, rate = max(observed, key=lambda each: each[1].rows * _gap(*each[1:]) ** 2)
-        caption = (
-            f"The weightiest gap is in {named(label, 30)}: where its probability averages "
-            f"{percent(band.mean_score)}, it is the true class in {percent(rate)} of rows."
-        )
-    x, y = axis("Predicted probability of the class"), axis("Observed share of the class")
-    return Chart(of_model("Reliability by class", evaluation, model), caption, x, y, [*lines, PERFECT])
-
-
-def _gap(band: ScoreBand, rate: float) -> float:
-    return abs(rate - band.mean_score)
-
-
-def _band_caption(bands: list[ScoreBand], outcome: str) -> str:
-    off = [
-        (band, band.observed.value)
-        for band in bands
-        if band.observed.value is not None
-        and band.observed.low is not None
-        and band.observed.high is not None
-        and not band.observed.low <= band.mean_score <= band.observed.high
-    ]
-    if not off:
-        return "in every score band, the interval of the observed rate reaches the diagonal."
-    worst, rate = max(off, key=lambda each: each[0].rows * _gap(*each))
-    return (
-        f"the interval misses the diagonal in {len(off)} of {counted(len(bands), 'score band')}. Where the "
-        f"model says {percent(worst.mean_score)}, {percent(rate)} are {outcome}."
+    marks += [PERFECT, *_rings([band for own in views.values() for band in own.tested_bands])]
+    caption = model.captions.get(
+        "class_reliability",
+        "Each curve is one class against the rest. Below the diagonal, it is expected too often.",
     )
+    x, y = axis("Predicted probability of the class"), axis("Observed share of the class")
+    return Chart(of_model("Reliability by class", evaluation, model), caption, x, y, marks)

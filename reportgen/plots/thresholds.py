@@ -40,10 +40,12 @@ def measures_chart(evaluation: Evaluation, model: Model) -> Chart | None:
     ]
     caption = "A higher threshold gives up recall for specificity."
     best = next((best for best in model.best_thresholds if best.measure == "f1"), None)
-    if best and best.threshold is not None and (peak := best.measures.get("f1")) is not None:
-        caption = f"F1 peaks at {number(peak)}, at a threshold of {score(best.threshold)}"
-        own = value_of(model.metrics, "f1")
-        caption += "." if own is None else f"; the model’s own decisions give {number(own)}."
+    if best and best.threshold is not None:
+        caption = f"On these rows F1 peaks at a threshold of {score(best.threshold)}."
+        if (expected := best.cross_fitted.get("f1")) is not None:
+            caption += f" On other rows, expect {number(expected)} there."
+        if (own := value_of(model.metrics, "f1")) is not None:
+            caption += f" The model’s own decisions give {number(own)}."
     title = of_model("Measures against threshold", evaluation, model)
     x = threshold_axis(evaluation, model, table.thresholds)
     return Chart(title, caption, x, y, [*marks, *own_threshold(model, y)])
@@ -62,7 +64,9 @@ def prevalence_chart(evaluation: Evaluation) -> Chart | None:
             pen = pen_of(evaluation, model) if several or key == "ppv" else theme.ORANGE
             marks.append(Line(label, curve.x, curve.y, pen))
     y = axis("Predictive value", percent=True)
-    marks.append(vertical_line("This sample", positive_share(evaluation), y, theme.REFERENCE))
+    before = evaluation.rows.sample_prevalence
+    sampled = positive_share(evaluation) if before is None else before
+    marks.append(vertical_line("This sample", sampled, y, theme.REFERENCE))
     if stated is not None:
         marks.append(vertical_line("Stated", stated, y, theme.SECOND_REFERENCE))
     x = probability_axis("Prevalence", rare=is_rare(evaluation), percent=True)

@@ -9,6 +9,7 @@ from reportgen.evaluation import Evaluation, Model, ThresholdTable
 from reportgen.formatting import amount, score
 from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Line
+from reportgen.plots.common import candidate_first
 from reportgen.plots.distributions import distribution_chart
 from reportgen.plots.ranking import DIAGONAL, FPR, PRECISION, RECALL
 from reportgen.render.binning import threshold_caveat
@@ -37,7 +38,7 @@ class Explorer:
 
 
 def explorers(evaluation: Evaluation) -> list[Explorer]:
-    ranked = [model for model in evaluation.models if model.threshold_table][:MOST_MODELS]
+    ranked = [model for model in candidate_first(evaluation) if model.threshold_table][:MOST_MODELS]
     return [found for model in ranked if (found := _explorer(evaluation, model))]
 
 

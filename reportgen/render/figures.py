@@ -105,6 +105,8 @@ def grid(matrix: Matrix) -> Grid:
         rows.append((label, _shaded(squares)))
     if matrix.elsewhere:
         rows.append(("Any other class", _shaded(matrix.elsewhere)))
+    if matrix.unanswered:
+        rows.append(("No answer", _shaded(matrix.unanswered)))
     column_names = [f"({place})" for place in range(1, size + 1)] if numbered else names
     return Grid(matrix, half, size > 10, longest > 9, column_names, rows)
 

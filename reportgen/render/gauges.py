@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from reportgen.evaluation import Evaluation
-from reportgen.plots.common import pen_of
+from reportgen.plots.common import detailed_models, pen_of
 from reportgen.plots.gauges import gauge
 from reportgen.render.figures import Figure, Key, strip
-from reportgen.render.measures import MOST_MODEL_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,8 @@ class Gauges:
 
 
 def gauges(evaluation: Evaluation) -> Gauges:
-    models = evaluation.models[:MOST_MODEL_COLUMNS]
-    charts = [gauge(headline, models) for headline in evaluation.headlines]
+    models = detailed_models(evaluation)
+    charts = [gauge(evaluation, headline, models) for headline in evaluation.headlines]
     pens = [pen_of(evaluation, model) for model in models]
     return Gauges(
         strips=[strip(chart) if chart else None for chart in charts],

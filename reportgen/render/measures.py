@@ -44,8 +44,28 @@ def stacked(key: str, estimate: Estimate | None, *, reason: bool = True, tone: s
     if estimate is None:
         return Entry(DASH, tone="muted")
     if estimate.value is None:
-        return Entry("undefined", (estimate.reason or "") if reason else "", "muted")
+        return Entry(
+            "undefined", (estimate.reason or "") if reason else "", "worse" if tone == "worse" else "muted"
+        )
     return Entry(shown(key, estimate.value), interval(key, estimate.low, estimate.high), tone)
+
+
+def inline(estimate: Estimate | None, *, tone: str = "") -> Entry:
+    """A ratio with its interval on one line. The caller owes the reader a footnote."""
+    if estimate is None:
+        return Entry(DASH, tone="muted")
+    if estimate.value is None:
+        return Entry("undefined", tone=tone or "muted")
+    text = formatting.number(estimate.value, 2)
+    if estimate.low is not None and estimate.high is not None:
+        text += f" ({formatting.number(estimate.low, 2)} to {formatting.number(estimate.high, 2)})"
+    return Entry(text, tone=tone)
+
+
+def if_perfect(key: str, metrics: Metrics) -> str:
+    """Chance alone gives every model some ECE, so that never stands without what a perfect one scores."""
+    perfect = metrics.get("ece_if_calibrated") if key == "ece" else None
+    return "" if perfect is None or perfect.value is None else f"{shown(key, perfect.value)} if perfect"
 
 
 def footnote(rows: Mapping[str, Metrics], keys: Iterable[str], *, undefined: bool = True) -> str:

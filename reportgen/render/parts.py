@@ -18,7 +18,7 @@ class Entry:
     text: str
     note: str = ""
     tone: str = ""
-    """A CSS class: good, bad, muted, value, meaning or reason."""
+    """A CSS class: good, bad, close, worse, off, differs, muted, value, meaning or reason."""
 
 
 @dataclass(frozen=True)

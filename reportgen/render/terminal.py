@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from reportgen.evaluation import Evaluation
-from reportgen.render.measures import interval, shown, title_of
-from reportgen.render.sections.summary import finding_title, requirement_value, verdict
+from reportgen.render.measures import if_perfect, interval, shown
+from reportgen.render.requirements import remarks, value_with_interval, verdict
+from reportgen.render.scope import reweighting
+from reportgen.render.sections.summary import finding_title, leading_answers, measure_title
 from reportgen.render.text import clipped, one_line, visible, width
 
 
@@ -16,7 +18,9 @@ def safe(text: str) -> str:
 def summary(evaluation: Evaluation) -> str:
     blocks = [
         [clipped(line, 400) for line in evaluation.reading],
+        reweighting(evaluation),  # the reading tells of clusters
         _requirements(evaluation),
+        _answers(evaluation),
         _headlines(evaluation),
         _findings(evaluation),
     ]
@@ -27,17 +31,24 @@ def _requirements(evaluation: Evaluation) -> list[str]:
     lines = [f"{verdict(evaluation)}:"] if evaluation.requirements else []
     for each in evaluation.requirements:
         whose = f" for {each.model}" if len(evaluation.models) > 1 else ""
-        lines.append(
-            f"  {'met    ' if each.passed else 'NOT MET'}  {each.text}{whose}: {requirement_value(each)}"
-        )
+        line = f"  {'met    ' if each.passed else 'NOT MET'}  {each.text}{whose}: {value_with_interval(each)}"
+        lines.append("; ".join([line, *remarks(each)]))
     return lines
+
+
+def _answers(evaluation: Evaluation) -> list[str]:
+    """The findings below give the grounds of the others."""
+    return [
+        f"{each.question} {each.verdict}." + (f" {each.text}" if each.key == "replace" else "")
+        for each in leading_answers(evaluation)
+    ]
 
 
 def _headlines(evaluation: Evaluation) -> list[str]:
     names = [f"{one_line(clipped(model.name, 30))} (95% interval)" for model in evaluation.models]
     rows = [["", *names, "No skill"]]
     for headline in evaluation.headlines:
-        key, row = headline.metric, [title_of(headline.metric)]
+        key, row = headline.metric, [measure_title(evaluation, headline.metric)]
         for model in evaluation.models:
             estimate = model.metrics.get(key)
             if estimate is None:
@@ -46,6 +57,7 @@ def _headlines(evaluation: Evaluation) -> list[str]:
                 detail = (
                     estimate.reason if estimate.value is None else interval(key, estimate.low, estimate.high)
                 )
+                detail = "; ".join(filter(None, [detail, if_perfect(key, model.metrics)]))
                 row.append(shown(key, estimate.value) + (f" ({detail})" if detail else ""))
         rows.append([*row, "" if headline.baseline is None else shown(key, headline.baseline)])
     return _aligned(rows)

@@ -38,9 +38,9 @@ def test_the_roc_curve_encloses_the_auc_and_marks_the_decision(worked):
     assert "finds 75.0% of positives and flags 50.0% of negatives" in chart.caption
 
 
-def test_chance_on_the_precision_recall_curve_is_the_prevalence(review, loans):
+def test_chance_on_the_precision_recall_curve_is_the_stated_prevalence(review):
     chart = ranking.precision_recall_chart(review.report.evaluation)
-    assert mark(chart, "Chance").y == pytest.approx([loans["default"].mean()] * 2)
+    assert mark(chart, "Chance").y == pytest.approx([0.1] * 2)
     assert mark(chart, "champion").pen != mark(chart, "challenger").pen
 
 
@@ -97,7 +97,9 @@ def test_models_are_overlaid(review, make):
 
 @pytest.mark.parametrize(("key", "zone"), [("roc_auc", (0, 0.5)), ("brier", (0.25, 1))])
 def test_a_gauge_shades_the_side_that_is_worse_than_no_skill(worked, key, zone):
-    chart = gauge(next(each for each in worked.headlines if each.metric == key), worked.models)
+    chart = gauge(
+        worked.evaluation, next(each for each in worked.headlines if each.metric == key), worked.models
+    )
     band, dot = (next(each for each in chart.marks if isinstance(each, kind)) for kind in (Band, Dots))
     assert sorted(band.x) == [zone[0], min(zone[1], chart.x.high)]
     assert dot.x == [worked.metrics[key].value]

@@ -26,7 +26,7 @@ def test_page_one_holds_the_whole_summary(review):
         "2 of 2 requirements are not met",
         report.provenance.created[:10],
     ]
-    expected += [answer.verdict for answer in report.answers]
+    expected += [answer.verdict for answer in report.answers if answer.model == report.evaluation.candidate]
     expected += [finding.title for finding in report.findings if finding.status == "raised"]
     for headline in report.headlines:
         estimate = report.metrics[headline.metric]

@@ -26,10 +26,13 @@ def decisions_section(evaluation: Evaluation) -> Section:
     deciding = [model for model in evaluation.models if model.confusion]
     if not deciding:
         text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
-        return Section("decisions", "Decisions", missing(text))
+        coverage = measure_tables("Rows answered", metrics_by_model(evaluation), ["coverage"])
+        return Section("decisions", "Decisions", [*missing(text), *coverage])
     parts: list[Part | None] = [Paragraph(_rules(evaluation, deciding))]
     by_model = metrics_by_model(evaluation)
     keys = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
+    if evaluation.task == "binary":  # more classes have a table of averages
+        keys.insert(keys.index("coverage"), "f1_macro")
     overall = measure_tables("Measures of all decisions", by_model, keys)
     for model in deciding:
         parts.append(confusion_matrix(evaluation, model))
@@ -110,7 +113,7 @@ def _errors_table(evaluation: Evaluation, model: Model) -> Table | None:
         Column("Rows", 20),
         Column("Of the class", 20),
     ]
-    title = of_model("Most confused pairs", evaluation, model)
+    title = of_model("The errors with the most rows", evaluation, model)
     return Table(title, heads, rows, half=classes <= MOST_CLASSES_AT_HALF_WIDTH) if rows else None
 
 

@@ -1,8 +1,8 @@
 """Build the Probabilities section, on how well the probabilities are calibrated."""
 
-from reportgen.evaluation import Evaluation, Model, Reliability
+from reportgen.evaluation import Evaluation, Model, Reliability, ScoreBand
 from reportgen.formatting import amount, named, number, percent, score
-from reportgen.plots.common import MOST_DETAILED_MODELS, of_model, value_of
+from reportgen.plots.common import candidate_first, detailed_models, of_model, reweighted_note, value_of
 from reportgen.plots.distributions import probability_histogram
 from reportgen.plots.matrices import mean_probability_matrix
 from reportgen.plots.reliability import (
@@ -10,10 +10,11 @@ from reportgen.plots.reliability import (
     overlaid_reliability_chart,
     reliability_chart,
     reliability_of,
+    shown_bands,
 )
 from reportgen.render.figures import MOST_CLASSES_AT_HALF_WIDTH
-from reportgen.render.measures import family, measure_tables, metrics_by_model
-from reportgen.render.parts import Paragraph, Part, Section, Table, columns, entries, missing
+from reportgen.render.measures import DASH, family, measure_tables, metrics_by_model
+from reportgen.render.parts import Entry, Paragraph, Part, Section, Table, columns, entries, missing
 
 
 def probabilities_section(evaluation: Evaluation) -> Section:
@@ -23,8 +24,11 @@ def probabilities_section(evaluation: Evaluation) -> Section:
             "Calibration needs probabilities or logits. Give them with --score, and --score-type if need be."
         )
         return Section("probabilities", "Probabilities", missing(text))
-    detailed = calibrated[:MOST_DETAILED_MODELS]
-    model, reliability = detailed[0]
+    reliabilities = {each.name: found for each, found in calibrated}
+    models = detailed_models(evaluation, (each for each, _ in calibrated))
+    detailed = [(each, reliabilities[each.name]) for each in models]
+    model = candidate_first(evaluation, models)[0]
+    reliability = reliabilities[model.name]
     figures: list[Part | None] = [
         overlaid_reliability_chart(evaluation),
         *(reliability_chart(evaluation, *each) for each in detailed),
@@ -62,27 +66,60 @@ def _recalibration(evaluation: Evaluation, model: Model) -> Paragraph | None:
     else:
         return None
     whom = f" {named(model.name, 40)}" if len(evaluation.models) > 1 else ""
-    if (number(log_loss), number(brier)) == (number(fit.log_loss), number(fit.brier)):
-        return Paragraph(f"Recalibrating{whom} by {how} would gain next to nothing, even on these same rows.")
+    opening = f"Recalibrating{whom} by {how}"
+    if fit.log_loss_optimism is None:
+        if number(log_loss) == number(fit.log_loss):
+            return Paragraph(f"{opening} would gain next to nothing, even on these same rows.")
+        return Paragraph(
+            f"{opening} takes the log loss from {number(log_loss)} to {number(fit.log_loss)} on the rows "
+            "that it was fitted on. On other rows it would gain less, and perhaps nothing."
+        )
+    expected = fit.log_loss + fit.log_loss_optimism
+    if not _gains(log_loss, expected):
+        gain = "nothing" if expected >= log_loss else "next to nothing"
+        return Paragraph(
+            f"{opening} would gain {gain}, once the optimism of fitting it on these rows is taken off."
+        )
+    change = f"the log loss from {number(log_loss)} to {number(expected)}"
+    if fit.brier_optimism is not None and _gains(brier, after := fit.brier + fit.brier_optimism):
+        change += f" and the Brier score from {number(brier)} to {number(after)}"
     return Paragraph(
-        f"Recalibrating{whom} by {how} would take the log loss from {number(log_loss)} to "
-        f"{number(fit.log_loss)} and the Brier score from {number(brier)} to {number(fit.brier)}. "
-        "The correction was fitted on these same rows, so confirm the gain on others."
+        f"{opening} would take {change}, with the optimism of fitting it on these rows taken off."
     )
 
 
+def _gains(loss: float, after: float) -> bool:
+    return after < loss and number(after) != number(loss)
+
+
 def _band_table(evaluation: Evaluation, model: Model, reliability: Reliability) -> Table:
-    rows = []
-    for band in reliability.bands:
-        seen, digits = band.observed, 2 if band.mean_score < 0.02 else 1
-        rate = f"undefined: {seen.reason}" if seen.value is None else percent(seen.value, digits)
-        bounds = (
-            ""
-            if seen.low is None or seen.high is None
-            else f"{percent(seen.low, digits)} to {percent(seen.high, digits)}"
-        )
-        span = f"{score(band.lower)} to {score(band.upper)}"
-        rows.append(entries(span, amount(band.rows), percent(band.mean_score, digits), rate, bounds))
+    bands, is_tested = shown_bands(reliability), bool(reliability.tested_bands)
     observed = "Truly positive" if evaluation.task == "binary" else "Predicted rightly"
-    heads = columns("Probability", 20, "Rows", "Mean probability", observed, "95% interval")
-    return Table(of_model("Score bands", evaluation, model), heads, rows)
+    heads = columns(
+        "Probability", 16, "Rows", "Mean probability", observed, "95% interval", "Observed / expected"
+    )
+    note = "These are the ten equal bins of ECE, without the empty ones."
+    if is_tested:
+        note = "These are the bands that were tested. They follow the rows, and are not the bins of ECE."
+    if any(band.off for band in bands):
+        note += " A band marked ≠ is clearly and materially off, alone or as part of a tail."
+    reasons = dict.fromkeys(band.observed.reason for band in bands if band.observed.low is None)
+    note += "".join(f" Where an interval is missing: {reason.rstrip('.')}." for reason in reasons if reason)
+    rows = [_band_row(band) for band in bands]
+    return Table(of_model("Score bands", evaluation, model), heads, rows, note + reweighted_note(evaluation))
+
+
+def _band_row(band: ScoreBand) -> list[Entry]:
+    seen, digits = band.observed, 2 if band.mean_score < 0.02 else 1
+    rate = "undefined" if seen.value is None else percent(seen.value, digits)
+    bounds = DASH
+    if seen.low is not None and seen.high is not None:
+        bounds = f"{percent(seen.low, digits)} to {percent(seen.high, digits)}"
+    ratio = (
+        "undefined" if seen.value is None or not band.mean_score else number(seen.value / band.mean_score, 2)
+    )
+    span = f"{score(band.lower)} to {score(band.upper)}"
+    return [
+        *entries(span, amount(band.rows), percent(band.mean_score, digits), rate, bounds),
+        Entry(ratio, tone="off" if band.off else ""),
+    ]

@@ -3,7 +3,7 @@
 from reportgen.evaluation import Evaluation, Model, Ranking
 from reportgen.formatting import named, number, percent, score
 from reportgen.plots import ranking as charts
-from reportgen.plots.common import MOST_DETAILED_MODELS, of_model
+from reportgen.plots.common import candidate_first, detailed_models, of_model, reweighted_note
 from reportgen.render.measures import family, measure_tables, metrics_by_model, scope_note
 from reportgen.render.parts import Part, Section, Table, columns, entries, missing
 
@@ -14,7 +14,7 @@ def ranking_section(evaluation: Evaluation) -> Section:
     parts: list[Part | None] = []
     by_model = metrics_by_model(evaluation)
     if evaluation.task == "multiclass":
-        for model in [model for model in evaluation.models if model.class_views][:1]:
+        for model in [model for model in candidate_first(evaluation) if model.class_views][:1]:
             parts.append(scope_note(evaluation, f"The curves by class are for {named(model.name)} alone."))
             parts += charts.class_charts(model)
         parts += measure_tables("Measures of ranking", by_model, MULTICLASS_KEYS)
@@ -22,7 +22,8 @@ def ranking_section(evaluation: Evaluation) -> Section:
         makers = (charts.roc_chart, charts.precision_recall_chart, charts.gain_chart, charts.lift_chart)
         parts += [make(evaluation) for make in makers]
         parts += measure_tables("Measures of ranking", by_model, family("Ranking"))
-        parts += [_decile_table(evaluation, *each) for each in ranked[:MOST_DETAILED_MODELS]]
+        detailed = {model.name for model in detailed_models(evaluation, (model for model, _ in ranked))}
+        parts += [_decile_table(evaluation, model, own) for model, own in ranked if model.name in detailed]
     elif tables := measure_tables("Measures of ranking", by_model, family("Ranking")):
         parts += [*missing("The curves need rows of both classes, and only one class occurs."), *tables]
     if not any(parts):
@@ -53,4 +54,5 @@ def _decile_table(evaluation: Evaluation, model: Model, ranking: Ranking) -> Tab
         "Tenth", 8, "Lowest score", "Rows", "Positives", "Rate", "Lift", "Lift so far", "Found so far"
     )
     note = "From the highest scores down. Rows tied at a boundary are shared between tenths pro rata."
+    note += reweighted_note(evaluation)
     return Table(of_model("Lift by decile", evaluation, model), heads, rows, note) if rows else None

@@ -10,7 +10,7 @@ from reportgen.formatting import amount, counted
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.catalogue.multiclass import AVERAGES
 from reportgen.metrics.measure import AnyMeasure, Direction
-from reportgen.plots.reliability import reliability_of
+from reportgen.plots.reliability import reliability_of, shown_bands
 from reportgen.render.measures import title_of
 from reportgen.render.parts import Column, Entry, Table
 from reportgen.render.text import clipped
@@ -38,7 +38,8 @@ def record(evaluation: Evaluation) -> Record:
         keys.add(key)
         if estimate.method:
             methods.setdefault(estimate.method, {})[title_of(key)] = None
-    for each in evaluation.comparisons:
+    guesses = [model.against_guessing for model in evaluation.models if model.against_guessing]
+    for each in (*evaluation.comparisons, *guesses):
         if each.method:
             methods.setdefault(each.method, {})[f"Difference in {title_of(each.metric)}"] = None
     rows = [[Entry(method), Entry("; ".join(titles), tone="meaning")] for method, titles in methods.items()]
@@ -78,8 +79,9 @@ def _estimates(evaluation: Evaluation) -> Iterator[tuple[str, Estimate]]:
             yield from metrics.items()
         for each in model.slices:
             yield from each.metrics.items()
+            yield from (("Ratios between slices", ratio) for ratio in each.ratios.values())
         if reliability := reliability_of(model):
-            yield from (("Rates in score bands", band.observed) for band in reliability.bands)
+            yield from (("Rates in score bands", band.observed) for band in shown_bands(reliability))
 
 
 def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:

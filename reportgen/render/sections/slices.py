@@ -1,96 +1,111 @@
-"""Build the Slices section, with a table and forest plots for each column."""
+"""Build the Slices section, with forest plots and tables for each column."""
 
 from reportgen.evaluation import Evaluation, Model, Slice
-from reportgen.formatting import counted, named, number
-from reportgen.plots.common import of_model
+from reportgen.formatting import named
+from reportgen.plots.common import candidate_first, detailed_models, is_format_1
 from reportgen.plots.forests import forest_chart
-from reportgen.render.measures import footnote, stacked, title_of
-from reportgen.render.parts import Column, Entry, Heading, Paragraph, Part, Section, Table, columns, entries
-from reportgen.render.text import clipped
+from reportgen.render.parts import Heading, Paragraph, Part, Section
+from reportgen.render.slice_tables import calibration_table, gaps_table, measures_table, ratios_table
 
-TABLED = {
-    "binary": ("prevalence", "detection_prevalence", "recall", "fpr", "precision", "roc_auc", "accuracy"),
-    "multiclass": ("accuracy", "balanced_accuracy", "kappa", "f1_macro", "roc_auc_macro", "log_loss"),
-}
 PLOTTED = {
-    "binary": ("roc_auc", "recall", "fpr", "detection_prevalence", "accuracy"),
+    "binary": ("roc_auc", "observed_expected_ratio", "recall", "fpr", "accuracy"),
     "multiclass": ("accuracy", "kappa"),
 }
-ENDS = ("Lowest in", "Highest in")
-MOST_MEASURES, MOST_FORESTS, MOST_SLICES = 6, 4, 40
+PLOTTED_IN_FORMAT_1 = PLOTTED | {"binary": ("roc_auc", "recall", "fpr", "detection_prevalence", "accuracy")}
+MOST_SLICES = 40
 MOST_PLOTTED, MOST_OVERLAID = 18, 12
+SMALL = "A slice marked small has too few rows, or too few of a class, to say much."
 
 
 def slices_section(evaluation: Evaluation) -> Section | None:
     if not any(model.slices for model in evaluation.models):
         return None
-    parts: list[Part | None] = [
-        Paragraph(
-            "Each slice is tested against the rest of the rows. A value marked ▼ is clearly worse. "
-            "A slice marked small has too few rows, or too few of a class, to say much."
-        )
-    ]
+    parts: list[Part | None] = [Paragraph(_opening(evaluation))]
     for column in dict.fromkeys(each.column for model in evaluation.models for each in model.slices):
-        parts.append(Heading(f"By {named(column)}"))
-        sliced = [
-            (model, own)
-            for model in evaluation.models
-            if (own := [each for each in model.slices if each.column == column])
-        ]
-        worse = {each.value for _, own in sliced for each in own if each.worse_on}
-        plotted = _most_telling(sliced[0][1], worse, MOST_OVERLAID if sliced[1:] else MOST_PLOTTED)
-        forests = [forest_chart(evaluation, plotted, key) for key in PLOTTED[evaluation.task]]
-        parts += [forest for forest in forests if forest][:MOST_FORESTS]
-        parts += [
-            _table(evaluation, m, _most_telling(own, worse, MOST_SLICES), len(own)) for m, own in sliced
-        ]
-        if left_out := len(sliced[0][1]) - len(plotted):
-            parts.append(
-                Paragraph(
-                    f"The plots show the worse and the largest slices, and leave out {left_out:,}.",
-                    muted=True,
-                )
-            )
-        parts.append(_gaps(evaluation, column))
+        parts += [Heading(f"By {named(column)}"), *_column(evaluation, column)]
     return Section("slices", "Slices", parts)
 
 
-def _most_telling(slices: list[Slice], worse: set[str], most: int) -> list[Slice]:
-    ranked = sorted(range(len(slices)), key=lambda i: (slices[i].value not in worse, -slices[i].rows))
-    return [slices[i] for i in sorted(ranked[:most])]
-
-
-def _gaps(evaluation: Evaluation, column: str) -> Table | None:
-    rows = [
-        [
-            Entry(of_model(title_of(gap.metric), evaluation, model)),
-            Entry(number(gap.gap), tone="value"),
-            *entries(clipped(gap.lowest, 60), clipped(gap.highest, 60)),
-        ]
-        for model in evaluation.models
-        for gap in model.slice_gaps
-        if gap.column == column
-    ]
-    heads = [Column("Measure", 36, False), Column("Gap", 10), *(Column(end, 27, False) for end in ENDS)]
-    return Table("The widest gaps, small slices aside", heads, rows) if rows else None
-
-
-def _table(evaluation: Evaluation, model: Model, slices: list[Slice], total: int) -> Table:
-    keys = [key for key in TABLED[evaluation.task] if key in slices[0].metrics][:MOST_MEASURES]
-    everyone = Entry("All rows", counted(evaluation.rows.used, "row"), "value")
-    rows = [[everyone, *(stacked(key, model.metrics.get(key), reason=False) for key in keys)]]
-    for each in slices:
-        row = [Entry(clipped(each.value, 120), counted(each.rows, "row") + (", small" if each.small else ""))]
-        for key in keys:
-            tone = "worse" if key in each.worse_on else "muted" if each.small else ""
-            row.append(stacked(key, each.metrics.get(key), reason=False, tone=tone))
-        rows.append(row)
-    note = footnote({each.value: each.metrics for each in slices}, keys)
-    if total > len(slices):
-        note += f" Shown are the worse and the largest of {total:,} slices; report.json has all."
-    return Table(
-        of_model("Measures by slice", evaluation, model),
-        columns("Slice", 21, *map(title_of, keys)),
-        rows,
-        note,
+def _opening(evaluation: Evaluation) -> str:
+    if is_format_1(evaluation):
+        return (
+            f"Each slice is tested against the rest of the rows. A value marked ▼ is clearly worse. {SMALL}"
+        )
+    slices = [each for model in evaluation.models for each in model.slices]
+    measured = {key for each in slices for key in each.metrics}
+    ranked = [bool({"roc_auc", "roc_auc_macro"} & model.metrics.keys()) for model in evaluation.models]
+    tested = (
+        "AUC"
+        if all(ranked)
+        else "AUC, or without scores its balanced accuracy,"
+        if any(ranked)
+        else "balanced accuracy"
     )
+    sentences = [f"A slice is weak (▼) where its {tested} is lower than in the other slices."]
+    if "observed_expected_ratio" in measured:
+        sentences.append(
+            "It is also weak where its observed / expected or its slope is away from 1, unless it only "
+            "shares a fault of the whole model (≠)."
+        )
+    if any(each.ratios for each in slices):
+        sentences.append(
+            "Its rates are tested against the largest slice’s. One that differs (†) is a disparity, which a "
+            "sound model also shows where base rates differ."
+        )
+    sentences.append(
+        "A mark needs a gap that is clear, allowing for the number of tests, and large enough to matter."
+    )
+    if "observed_expected_ratio" in measured:
+        sentences.append("Grades cut from the score are tested for calibration alone.")
+    return " ".join([*sentences, SMALL])
+
+
+def _column(evaluation: Evaluation, column: str) -> list[Part | None]:
+    slices = {
+        model.name: own
+        for model in evaluation.models
+        if (own := [each for each in model.slices if each.column == column])
+    }
+    models = [model for model in evaluation.models if model.name in slices]
+    every = [each for own in slices.values() for each in own]
+    worse, marked = (
+        {each.value for each in every if each.worse_on},
+        {each.value for each in every if _is_marked(each)},
+    )
+    leading = slices[candidate_first(evaluation, models)[0].name]
+    plotted = _most_telling(leading, worse, MOST_OVERLAID if models[1:] else MOST_PLOTTED)
+    # Format 1 has no table of ratios, so its rates need their plots.
+    keys, most = (PLOTTED_IN_FORMAT_1, 4) if is_format_1(evaluation) else (PLOTTED, 2)
+    forests = [forest_chart(evaluation, plotted, key) for key in keys[evaluation.task]]
+    parts: list[Part | None] = [*[forest for forest in forests if forest][:most]]
+    if left_out := len(leading) - len(plotted):
+        text = f"The plots show the worse and the largest slices, and leave out {left_out:,}."
+        parts.append(Paragraph(text, muted=True))
+    tabled = {name: _most_telling(own, marked, max(MOST_SLICES, len(marked))) for name, own in slices.items()}
+    parts += [measures_table(evaluation, model, tabled[model.name]) for model in models]
+    if is_format_1(evaluation):
+        parts.append(gaps_table(evaluation, column))
+    else:
+        closer = _worth_a_closer_look(evaluation, models, slices)
+        parts += [calibration_table(evaluation, model, tabled[model.name]) for model in closer]
+        parts += [ratios_table(evaluation, model, tabled[model.name]) for model in closer]
+    if len(leading) > max(MOST_SLICES, len(marked)):
+        text = f"The tables show the marked and the largest of {len(leading):,} slices; report.json has all."
+        parts.append(Paragraph(text, muted=True))
+    return parts
+
+
+def _is_marked(each: Slice) -> bool:
+    return bool(each.worse_on or each.miscalibrated_on or each.disparate_on)
+
+
+def _worth_a_closer_look(
+    evaluation: Evaluation, models: list[Model], slices: dict[str, list[Slice]]
+) -> list[Model]:
+    detailed = {model.name for model in detailed_models(evaluation, models)}
+    return [model for model in models if model.name in detailed or any(map(_is_marked, slices[model.name]))]
+
+
+def _most_telling(slices: list[Slice], first: set[str], most: int) -> list[Slice]:
+    ranked = sorted(range(len(slices)), key=lambda i: (slices[i].value not in first, -slices[i].rows))
+    return [slices[i] for i in sorted(ranked[:most])]

@@ -6,17 +6,20 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from reportgen.evaluation import Answer, Evaluation, Finding, Requirement
-from reportgen.formatting import amount, counted, named, number, series
+from reportgen.evaluation import Answer, Evaluation, Finding, Model, Requirement
+from reportgen.formatting import amount, counted, named, series
 from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.plots.common import detailed_models, is_format_1
 from reportgen.render.binning import binning_clause
-from reportgen.render.measures import DASH, MOST_MODEL_COLUMNS, shown, stacked, title_of
+from reportgen.render.measures import DASH, footnote, if_perfect, shown, stacked, title_of
 from reportgen.render.parts import Entry, Table, columns
+from reportgen.render.requirements import close_calls, outcome, remarks, value_with_interval, verdict, whose
+from reportgen.render.scope import clustering, reweighting
 from reportgen.render.text import clipped, width
 
 PAGE_LINES = 62
 """The lines of small text that an A4 page holds."""
-FIXED_LINES = 12
+FIXED_LINES = 11
 """What headings, margins and notes take of them."""
 CONTENTS_LINES, AIR_LINES = 7, 16
 """What must be spare for the contents, and for a generous setting as well."""
@@ -38,13 +41,19 @@ class Summary:
     title: str
     date: str
     subject: str
+    scope: str
+    """Empty unless the classes were reweighted or the rows are clustered."""
     meta: list[tuple[str, str]]
     verdict: str
     """Empty when nothing was required."""
     passed: bool
+    close: bool
+    """A requirement that is met is too close to call."""
     requirements: list[Entry]
     answers: list[Answer]
     headlines: Table
+    roles: list[str]
+    """For each model of the headlines: baseline, candidate or nothing."""
     findings: list[Finding]
     findings_note: str
     setting: Literal["airy", "plain", "crowded"]
@@ -70,10 +79,11 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
             tone=answer.tone,
             text=clipped(answer.text, cut.text),
         )
-        for answer in evaluation.answers
+        for answer in leading_answers(evaluation)
     ]
     title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
     headlines = _headlines(evaluation, cut)
+    scope = " ".join([*reweighting(evaluation), *clustering(evaluation, cut.name)])
     card_width = 114 // max(len(answers), 1)
     card_lines = [
         _lines(each.question, card_width)
@@ -85,8 +95,10 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         FIXED_LINES
         + 2.3 * _lines(title, 44)
         + 1.2 * _lines(subject, 105)
+        + (1.1 * _lines(scope, 112) + 0.5 if scope else 0)
+        + _lines(headlines.note, 130)
         + sum(_lines(text, 100) for _, text in meta)
-        + (max(3, sum(_lines(each.note, 70) for each in requirements)) + 2 if requirements else 0)
+        + (max(3, sum(_lines(each.note, 78) for each in requirements)) + 2 if requirements else 0)
         + max(card_lines, default=0)
         + len(headlines.rows) * (2.4 if len(evaluation.models) < 3 else 2.7)
     )
@@ -97,12 +109,15 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         title=title,
         date=evaluation.provenance.created.replace("T", " ").replace("Z", " UTC"),
         subject=subject,
+        scope=scope,
         meta=meta,
         verdict=verdict(evaluation),
         passed=evaluation.passed,
+        close=close_calls(evaluation) > 0,
         requirements=requirements,
         answers=answers,
         headlines=headlines,
+        roles=[role_of(evaluation, model) for model in detailed_models(evaluation)],
         findings=findings,
         findings_note=note,
         row_padding=round(0.2 + min(max(left / 14, 0), 0.45), 2),
@@ -114,24 +129,25 @@ def report_title(evaluation: Evaluation) -> str:
     return evaluation.provenance.settings.title or "Classifier evaluation"
 
 
-def verdict(evaluation: Evaluation) -> str:
-    total = len(evaluation.requirements)
-    failed = sum(not requirement.passed for requirement in evaluation.requirements)
-    if total <= 1:
-        return "" if not total else "The requirement is not met" if failed else "The requirement is met"
-    if failed:
-        return f"{failed} of {total} requirements {'is' if failed == 1 else 'are'} not met"
-    return "Both requirements are met" if total == 2 else f"All {total} requirements are met"
+def leading_answers(evaluation: Evaluation) -> list[Answer]:
+    """The candidate's. Format 1 has one set of answers, of which the last is about a challenger."""
+    return [
+        each for each in evaluation.answers if each.model == evaluation.candidate or is_format_1(evaluation)
+    ]
 
 
-def requirement_value(requirement: Requirement) -> str:
-    if requirement.value is None:
-        return f"undefined ({requirement.reason})" if requirement.reason else "undefined"
-    return number(requirement.value, 4)
+def role_of(evaluation: Evaluation, model: Model) -> str:
+    if len(evaluation.models) == 1 or is_format_1(evaluation):
+        return ""
+    if model.name == evaluation.candidate:
+        return "candidate"
+    return "baseline" if model is evaluation.models[0] else ""
 
 
-def whose(evaluation: Evaluation, requirement: Requirement, most: int = 200) -> str:
-    return f" for {named(requirement.model, most)}" if len(evaluation.models) > 1 else ""
+def measure_title(evaluation: Evaluation, key: str) -> str:
+    return (
+        f"{title_of(key)} (primary)" if key == evaluation.primary and evaluation.models[1:] else title_of(key)
+    )
 
 
 def finding_title(finding: Finding) -> str:
@@ -147,7 +163,6 @@ def _finding_lines(finding: Finding) -> float:
 
 
 def _subject(evaluation: Evaluation, cut: Cut) -> str:
-    models = series([named(model.name, cut.name) for model in evaluation.models])
     files = [
         clipped(each.name, cut.name) for each in evaluation.provenance.inputs if each.role == "predictions"
     ]
@@ -158,40 +173,78 @@ def _subject(evaluation: Evaluation, cut: Cut) -> str:
     if evaluation.positive is not None:
         classes = f"The positive class is {named(evaluation.positive, cut.name)}"
     source = f" of {series(files, 2)}" if files else ""
-    # A lone model's name is only that of its columns, which Data gives.
-    who = "One model" if len(evaluation.models) == 1 else f"Models {models}"
     weighted = ", weighted" if evaluation.provenance.settings.weight else ""
-    return f"{who} on {rows}{source}{weighted}. {classes}.{binning_clause(evaluation)}"
+    return f"{_who(evaluation, cut)} on {rows}{source}{weighted}. {classes}.{binning_clause(evaluation)}"
+
+
+def _who(evaluation: Evaluation, cut: Cut) -> str:
+    baseline, *challengers = names = [named(model.name, cut.name) for model in evaluation.models]
+    if not challengers:  # a lone model's name is only that of its columns, which Data gives
+        return "One model"
+    if is_format_1(evaluation):
+        return f"Models {series(names)}"
+    among = f", one of {len(challengers)} challengers," if challengers[1:] else ""
+    return f"The candidate {named(evaluation.candidate, cut.name)}{among} against the baseline {baseline},"
 
 
 def _requirements(evaluation: Evaluation, cut: Cut) -> list[Entry]:
-    failed_first = sorted(evaluation.requirements, key=lambda requirement: requirement.passed)
+    def gravity(each: Requirement) -> tuple[bool, ...]:
+        is_own, is_safe = each.model == evaluation.candidate, each.passed and not each.close
+        return is_safe, not is_own, each.passed
+
+    gravest_first = sorted(evaluation.requirements, key=gravity)
     listed = []
-    for requirement in failed_first[: cut.items]:
-        value = clipped(requirement_value(requirement), cut.text // 2)
+    for requirement in gravest_first[: cut.items]:
+        value = clipped(value_with_interval(requirement), cut.text // 2)
         asked = clipped(requirement.text, 2 * cut.name) + whose(evaluation, requirement, cut.name)
-        text = f"{asked}: the value is {value}"
-        listed.append(Entry("Met", text, "good") if requirement.passed else Entry("Not met", text, "bad"))
-    if rest := len(failed_first) - len(listed):
-        listed.append(Entry("", f"{rest} more under Checks.", "muted"))
-    return listed
+        listed.append(
+            replace(outcome(requirement), note="; ".join([f"{asked}: {value}", *remarks(requirement)]))
+        )
+    closing = []
+    if rest := len(gravest_first) - len(listed):
+        closing.append(f"{rest} more under Checks.")
+    # The verdict covers every model, while the rest of the page is about one.
+    own = [each for each in evaluation.requirements if each.model == evaluation.candidate]
+    if not (evaluation.passed or is_format_1(evaluation)) and all(each.passed for each in own):
+        closing.append("The candidate meets all of its own.")
+    return [*listed, Entry("", " ".join(closing), "muted")] if closing else listed
 
 
 def _headlines(evaluation: Evaluation, cut: Cut) -> Table:
     """Under each measure's title stands its meaning; where room is short, which way is better."""
-    models = evaluation.models[:MOST_MODEL_COLUMNS]
-    rows = []
+    models, rows = detailed_models(evaluation), []
     for headline in evaluation.headlines:
         key, measure = headline.metric, CATALOGUE.get(headline.metric)
         words = "" if measure is None else measure.meaning if len(models) == 1 else measure.direction.value
-        values = [stacked(key, model.metrics.get(key), tone="value") for model in models]
-        values = [replace(value, note=clipped(value.note, cut.text // 3)) for value in values]
+        values = [_headline_value(key, model, cut) for model in models]
         baseline = Entry(DASH if headline.baseline is None else shown(key, headline.baseline), tone="muted")
-        rows.append([Entry(title_of(key), words), *values, baseline])
+        rows.append([Entry(measure_title(evaluation, key), words), *values, baseline])
     names = [clipped(model.name, cut.name) for model in models] if len(models) > 1 else ["Value"]
-    rest = len(evaluation.models) - len(models)
-    note = f"The sections that follow have {counted(rest, 'more model')}." if rest else ""
-    return Table("", columns("Measure", 24, *names, "No skill"), rows, note)
+    return Table(
+        "", columns("Measure", 24, *names, "No skill"), rows, _headlines_note(evaluation, models, cut)
+    )
+
+
+def _headline_value(key: str, model: Model, cut: Cut) -> Entry:
+    entry = stacked(key, model.metrics.get(key), tone="value")
+    bounds = entry.note or ("no interval" if entry.tone == "value" else "")
+    notes = [clipped(bounds, cut.text // 3), if_perfect(key, model.metrics)]
+    return replace(entry, note="; ".join(filter(None, notes)))
+
+
+def _headlines_note(evaluation: Evaluation, models: list[Model], cut: Cut) -> str:
+    notes = []
+    if evaluation.primary and models[1:]:
+        notes.append("The primary measure decides between models. The no-skill values are the candidate’s.")
+    if rest := len(evaluation.models) - len(models):
+        notes.append(f"The sections that follow have {counted(rest, 'more model')}.")
+    unbounded = [
+        each.metric
+        for each in evaluation.headlines
+        if any(each.metric in model.metrics and model.metrics[each.metric].low is None for model in models)
+    ]
+    reasons = footnote({model.name: model.metrics for model in models}, unbounded, undefined=False)
+    return " ".join(filter(None, [*notes, clipped(reasons, cut.text)]))
 
 
 def _findings(evaluation: Evaluation, lines: float, cut: Cut) -> tuple[list[Finding], str]:

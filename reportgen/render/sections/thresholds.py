@@ -1,11 +1,12 @@
 """Build the section on thresholds, costs, prevalence and the equivocal zone."""
 
-from reportgen.evaluation import Evaluation, Model
+from reportgen.evaluation import BestThreshold, Evaluation, Model
 from reportgen.formatting import amount, named, number, score, series
 from reportgen.plots import costs
 from reportgen.plots import thresholds as charts
-from reportgen.plots.common import MOST_DETAILED_MODELS, of_model, value_of
+from reportgen.plots.common import detailed_models, of_model, reweighted_note, value_of
 from reportgen.render.binning import threshold_caveat
+from reportgen.render.differences import DIFFERENCE_COLUMNS, difference_cells
 from reportgen.render.measures import (
     family,
     measure_tables,
@@ -13,7 +14,7 @@ from reportgen.render.measures import (
     shown,
     title_of,
 )
-from reportgen.render.parts import Column, Part, Section, Table, columns, entries, missing
+from reportgen.render.parts import Column, Entry, Part, Section, Table, columns, entries, missing
 from reportgen.render.text import clipped
 
 BEST_BY = {"youden_j": "Best Youden’s J", "f1": "Best F1", "expected_cost": "Lowest cost"}
@@ -23,7 +24,7 @@ MOST_COST_CELLS, MOST_POLICIES = 8, 4
 def thresholds_section(evaluation: Evaluation) -> Section:
     model = next((model for model in evaluation.models if model.threshold_table), evaluation.models[0])
     parts: list[Part | None] = [
-        *(charts.measures_chart(evaluation, each) for each in evaluation.models[:MOST_DETAILED_MODELS]),
+        *(charts.measures_chart(evaluation, each) for each in detailed_models(evaluation)),
         costs.cost_chart(evaluation),
         costs.cost_curve_chart(evaluation),
         costs.decision_chart(evaluation),
@@ -31,7 +32,7 @@ def thresholds_section(evaluation: Evaluation) -> Section:
         charts.equivocal_chart(evaluation),
     ]
     parts += [_best_table(evaluation, each) for each in evaluation.models]
-    parts += [_policy_table(evaluation), _cost_matrix_table(evaluation)]
+    parts += [_policy_table(evaluation), _cost_matrix_table(evaluation), _guessing_table(evaluation)]
     requested = family("Prevalence, costs and equivocal zone")
     parts += measure_tables("Under the stated conditions", metrics_by_model(evaluation), requested)
     parts.append(_what_else(evaluation, model))
@@ -68,16 +69,46 @@ def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
         rows.append(entries("As evaluated", cut, *map(amount, (tp, fp, fn, tn)), *values))
     for best in model.best_thresholds:
         cut = "flag none" if best.threshold is None else score(best.threshold)
-        values = [shown(key, best.measures.get(key)) for key in keys]
+        cells_there = map(amount, (best.tp, best.fp, best.fn, best.tn))
         rows.append(
-            entries(BEST_BY[best.measure], cut, *map(amount, (best.tp, best.fp, best.fn, best.tn)), *values)
+            [*entries(BEST_BY[best.measure], cut, *cells_there), *(_expected(best, key) for key in keys)]
         )
     heads = columns("Choice", 17, "Threshold", "TP", "FP", "FN", "TN", *map(title_of, keys))
-    note = "The best thresholds were chosen on these same rows, so they will do a little worse on new data."
-    note += threshold_caveat(model)
+    note = "The best thresholds were chosen on these same rows, so they will do worse on others."
+    if any(best.cross_fitted for best in model.best_thresholds):
+        note = (
+            "The best thresholds were chosen on these same rows, which the counts describe. Their measures "
+            "are cross-fitted: what to expect on other rows, above the value here."
+        )
+    note += threshold_caveat(model) + reweighted_note(evaluation)
     if any(entry.text == "undefined" for row in rows for entry in row):
         note += " A measure is undefined where there is no flagged row, or no positive row, to divide by."
-    return Table(of_model("Thresholds to consider", evaluation, model), heads, rows, note)
+    return Table(of_model("Other thresholds", evaluation, model), heads, rows, note)
+
+
+def _expected(best: BestThreshold, key: str) -> Entry:
+    here = shown(key, best.measures.get(key))
+    return (
+        Entry(shown(key, best.cross_fitted[key]), f"{here} here") if key in best.cross_fitted else Entry(here)
+    )
+
+
+def _guessing_table(evaluation: Evaluation) -> Table | None:
+    tests = [model.against_guessing for model in evaluation.models if model.against_guessing]
+    if not tests:
+        return None
+    rows = [
+        [
+            Entry(
+                clipped(each.model, 50) if evaluation.models[1:] else "The model",
+                f"against always {named(each.baseline, 30)}",
+            ),
+            *difference_cells(each),
+        ]
+        for each in tests
+    ]
+    title = f"{title_of(tests[0].metric)} against the best fixed decision"
+    return Table(title, [Column("Model", 24, False), *DIFFERENCE_COLUMNS], rows)
 
 
 def _policy_table(evaluation: Evaluation) -> Table | None:
