@@ -1,7 +1,7 @@
 """Chart what the decisions cost and gain, with the models overlaid."""
 
 from reportgen.evaluation import BestThreshold, Curve, Evaluation, Model
-from reportgen.formatting import amount, number, score
+from reportgen.formatting import amount, number
 from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Dots, Line, Mark, axis, axis_over, probability_axis
 from reportgen.plots.common import (
@@ -56,26 +56,22 @@ def cost_chart(evaluation: Evaluation) -> Chart | None:
 
 
 def _cost_caption(evaluation: Evaluation, drawn: list[tuple[Model, BestThreshold]]) -> str:
-    places = [
-        (model, "with no row flagged" if best.threshold is None else f"at {score(best.threshold)}")
-        for model, best in drawn
-    ]
-    expected = [
-        (model, amount(cost))
-        for model, best in drawn
-        if (cost := best.cross_fitted.get("total_cost")) is not None
-    ]
-    own = [
-        (model, amount(cost))
-        for model, _ in drawn
-        if (cost := value_of(model.metrics, "total_cost")) is not None
-    ]
-    caption = f"On these rows the cost is lowest {by_model(evaluation, places)}."
+    expected = [(model, phrase) for model, best in drawn if (phrase := _cost_elsewhere(best))]
+    caption = "The threshold that is cheapest here would cost more on other rows."
     if expected:
-        caption += f" On as many other rows, expect that choice to cost {by_model(evaluation, expected)}."
-    else:
-        caption += " That choice would cost more on other rows."
-    return f"{caption} As evaluated, the cost is {by_model(evaluation, own)}." if own else caption
+        costs = by_model(evaluation, expected)
+        caption = f"On as many other rows, the threshold that is cheapest here would cost {costs}."
+    own = value_of(evaluation.metrics, "total_cost")
+    if own is None or evaluation.models[1:]:
+        return caption
+    return f"{caption} The model’s own decisions cost {amount(own)}."
+
+
+def _cost_elsewhere(best: BestThreshold) -> str:
+    if (cost := best.cross_fitted.get("total_cost")) is None:
+        return ""
+    # Where cross-fitting happened to find no optimism, the lowest cost is only a floor.
+    return f"at least {amount(cost)}" if cost == best.measures.get("total_cost") else f"about {amount(cost)}"
 
 
 def cost_curve_chart(evaluation: Evaluation) -> Chart | None:
@@ -100,7 +96,7 @@ def cost_curve_chart(evaluation: Evaluation) -> Chart | None:
     if reached:
         caption += f" As evaluated, it is {by_model(evaluation, reached)}."
     if any(model.cost_curve for model, _ in curves):
-        caption += " A curve takes the best threshold on these same rows at each PCF, so it runs low."
+        caption += " Best thresholds flatter a curve."
     if len(evaluation.models) == 1:
         if first.cost_curve and (own := first.cost_line):
             marks.append(Line(decision_name(first), own.x, own.y, theme.ORANGE))
@@ -126,16 +122,14 @@ def decision_chart(evaluation: Evaluation) -> Chart | None:
         _above("Flag all", everyone, y.low, theme.SECOND_REFERENCE),
         Line("Flag none", [0, 1], [0, 0], theme.GREY),
     ]
-    caption = (
-        "Acting on the probabilities pays where a curve lies above flagging every row and flagging none."
-    )
+    caption = "Acting pays above both reference lines."
     benefits = [
         (model, number(value))
         for model, _ in curves
         if (value := value_of(model.metrics, "net_benefit")) is not None
     ]
     if benefits:
-        caption += f" As evaluated, net benefit is {by_model(evaluation, benefits)}."
+        caption += f" Net benefit is {by_model(evaluation, benefits)}, as evaluated."
     x = probability_axis("Threshold probability", rare=is_rare(evaluation))
     return Chart("Decision curve", caption, x, y, marks)
 

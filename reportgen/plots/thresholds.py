@@ -84,7 +84,7 @@ def _prevalence_caption(evaluation: Evaluation, models: list[Model]) -> str:
 
     caption = f"At the {'sample’s' if stated is None else 'stated'} prevalence of {percent(at)}, "
     if len(evaluation.models) > 1:
-        return f"{caption}precision (PPV, rising) is {values(ppv)}. The falling curves are NPV."
+        return f"{caption}precision (PPV, rising) is {values(ppv)}. NPV falls."
     caption += f"precision (PPV) is {values(ppv)} and NPV is {values(npv)}."
     return f"{caption} Rarer positives make a flag less trustworthy."
 

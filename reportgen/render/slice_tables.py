@@ -92,7 +92,9 @@ def _back_test(rows: int, events: Amount | None, metrics: Metrics) -> list[Entry
 
 def ratios_table(evaluation: Evaluation, model: Model, slices: list[Slice]) -> Table | None:
     compared = [each for each in slices if each.ratios]
-    if not compared:
+    if not any(
+        each.disparate_on or any(r.value is not None for r in each.ratios.values()) for each in compared
+    ):
         return None
     largest = next(each for each in model.slices if each.column == slices[0].column and not each.ratios)
     keys = list(dict.fromkeys(key for each in compared for key in (*each.ratios, *each.disparate_on)))

@@ -231,7 +231,7 @@ def released_reports():
                     yield pytest.param(packed.extractfile(member).read(), id=path.name)
 
 
-@pytest.mark.parametrize("content", released_reports())
+@pytest.mark.parametrize("content", list(released_reports()))
 def test_format_1_is_shown_whole_and_in_its_own_terms(content):
     evaluation = from_format_1(content)
     html = render_files(evaluation, content, ["html", "md"])["report.html"].decode()

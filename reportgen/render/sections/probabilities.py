@@ -102,7 +102,7 @@ def _band_table(evaluation: Evaluation, model: Model, reliability: Reliability) 
     if is_tested:
         note = "These are the bands that were tested. They follow the rows, and are not the bins of ECE."
     if any(band.off for band in bands):
-        note += " A band marked ≠ is clearly and materially off, alone or as part of a tail."
+        note += " A band marked * is clearly and materially off, alone or as part of a tail."
     reasons = dict.fromkeys(band.observed.reason for band in bands if band.observed.low is None)
     note += "".join(f" Where an interval is missing: {reason.rstrip('.')}." for reason in reasons if reason)
     rows = [_band_row(band) for band in bands]

@@ -45,7 +45,7 @@ def _opening(evaluation: Evaluation) -> str:
     if "observed_expected_ratio" in measured:
         sentences.append(
             "It is also weak where its observed / expected or its slope is away from 1, unless it only "
-            "shares a fault of the whole model (≠)."
+            "shares a fault of the whole model (*)."
         )
     if any(each.ratios for each in slices):
         sentences.append(
