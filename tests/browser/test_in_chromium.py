@@ -59,12 +59,12 @@ def field(page, name):
     return page.locator(f".panel:visible [data-field={name}]").inner_text()
 
 
-def test_the_explorer_agrees_with_counting_the_rows(open_report, reports):
+def test_the_explorer_opens_on_the_candidate_and_agrees_with_counting_its_rows(open_report, reports):
     page = open_report()
-    thresholds = reports["binary"].models[0].threshold_table.thresholds
+    thresholds = reports["binary"].models[1].threshold_table.thresholds
     for stop in range(0, len(thresholds), len(thresholds) // 8):
         page.locator("#threshold-1").fill(str(stop))
-        flagged = thresholds[stop] <= SCORES
+        flagged = thresholds[stop] <= SCORES[::-1]
         tp, fp, fn, tn = (int((a & b).sum()) for a in (flagged, ~flagged) for b in (TRUTH, ~TRUTH))
         assert field(page, "threshold") == score(thresholds[stop])
         assert [field(page, name) for name in ("tp", "fp", "fn", "tn")] == [

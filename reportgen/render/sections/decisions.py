@@ -23,7 +23,7 @@ PER_CLASS_KEYS = ("recall", "precision", "specificity", "f1", "roc_auc", "averag
 
 
 def decisions_section(evaluation: Evaluation) -> Section:
-    deciding = [model for model in evaluation.models if model.confusion]
+    deciding = [model for model in evaluation.models if model.confusion or model.unanswered]
     if not deciding:
         text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
         coverage = measure_tables("Rows answered", metrics_by_model(evaluation), ["coverage"])
