@@ -2,24 +2,16 @@
 
 import numpy as np
 import pytest
-from generated import binary, multiclass
+from generated import answer, binary, finding, multiclass, raised
 from scipy.special import expit, logit, softmax
 
-from reportgen import InputError, evaluate
+from reportgen import evaluate
 
 TRUTH, SCORES = binary(2000)
 MANY, WIDE = multiclass(2000)
 GROUP = np.array(["a", "b", "c", "d"] * 500)
 NOISE = np.random.default_rng(5).random(2000)
 RARE_TRUTH, RARE_SCORES = binary(30_000, prevalence=0.01, separation=1.2)
-
-
-def raised(report):
-    return {finding.rule: finding.text for finding in report.findings if finding.status == "raised"}
-
-
-def verdicts(report):
-    return [answer.verdict for answer in report.answers]
 
 
 @pytest.mark.parametrize(
@@ -37,12 +29,12 @@ def verdicts(report):
         ("few_examples", {"truth": TRUTH[:40], "score": SCORES[:40]}, "Class “1” has only"),
         ("imbalanced_classes", {"truth": RARE_TRUTH, "score": RARE_SCORES}, "accuracy flatters"),
         ("better_threshold", {"cost": "fp=1,fn=10"}, "cut the cost"),
-        ("better_threshold", {"threshold": 0.9}, "A threshold of 0."),
+        ("better_threshold", {"score": expit(logit(SCORES) - 2.5)}, "A threshold of 0."),
         ("decision_disagrees_with_score", {"pred": (SCORES > 0.3).astype(int)}, "prediction column"),
         ("slice_underperforms", {"score": np.where(GROUP == "c", NOISE, SCORES), "by": GROUP}, "“c”"),
         ("models_differ", {"score": {"old": SCORES, "new": (SCORES + NOISE) / 2}}, "“new” is worse"),
         ("rows_left_out", {"score": np.where(NOISE < 0.05, np.nan, SCORES)}, "could not be used"),
-        ("duplicate_ids", {"id": np.arange(2000) // 2}, "too narrow"),
+        ("duplicate_ids", {"id": np.arange(2000) // 2, "cluster": "none"}, "too narrow"),
         (
             "confused_classes",
             {"truth": MANY, "score": None, "pred": np.where((MANY == 2) & (NOISE < 0.5), 1, MANY)},
@@ -58,8 +50,8 @@ def test_a_planted_fault_is_found(rule, options, words):
 def test_a_sound_model_raises_nothing_but_its_class_balance(truth, scores):
     report = evaluate(truth=truth, score=scores, by=np.arange(len(truth)) % 4)
     assert set(raised(report)) <= {"imbalanced_classes"}
-    assert verdicts(report)[:2] == ["Yes", "Yes"]
-    assert len(report.findings) == 15
+    assert (answer(report, "skill").tone, answer(report, "calibration").tone) == ("good", "good")
+    assert answer(report, "weakness").tone == "neutral"
 
 
 def test_a_significant_but_tiny_gap_is_not_raised():
@@ -84,58 +76,26 @@ def test_a_sound_model_of_a_rare_event_is_not_condemned_for_its_recall():
     assert set(raised(report)) == {"better_threshold", "imbalanced_classes"}
     assert report.models[0].decision_curves["model"].x[0] < report.metrics["prevalence"].value / 2
     assert "recall" not in [headline.metric for headline in report.headlines]
-    assert verdicts(report)[0] == "Yes"
+    assert answer(report, "skill").verdict == "Yes"
 
 
-def test_slices_with_the_same_auc_can_differ_in_their_errors():
+def test_a_slice_that_ranks_as_well_as_the_others_is_weak_if_miscalibrated():
     shifted = np.where(GROUP == "a", expit(logit(SCORES) + 1.5), SCORES)
     slices = {each.value: each for each in evaluate(truth=TRUTH, score=shifted, by=GROUP).models[0].slices}
-    assert slices["a"].worse_on == ["fpr"]
+    assert slices["a"].worse_on == ["observed_expected_ratio"]
+    assert [value for value, each in slices.items() if each.worse_on] == ["a"]
+
+
+def test_a_stated_threshold_is_a_trade_that_accuracy_does_not_fault():
+    report = evaluate(truth=TRUTH, score=SCORES, threshold=0.05)
+    assert report.metrics["accuracy"].high < report.metrics["no_information_rate"].value
+    assert finding(report, "better_threshold").status == "not_applicable"
+    assert finding(report, "accuracy_not_above_baseline").status == "not_applicable"
+    assert report.models[0].against_guessing.metric == "net_benefit"
 
 
 def test_the_challenger_is_judged():
     weaker = (SCORES + NOISE) / 2
-    assert verdicts(evaluate(truth=TRUTH, score={"old": weaker, "new": SCORES}))[3] == "Yes"
+    assert answer(evaluate(truth=TRUTH, score={"old": weaker, "new": SCORES}), "replace").verdict == "Yes"
     same = evaluate(truth=TRUTH, score={"old": SCORES, "new": SCORES.round(3)})
-    assert "no clear difference" in same.answers[3].text
-
-
-@pytest.mark.parametrize(
-    ("text", "passes"),
-    [
-        ("accuracy>=0.77", True),
-        ("accuracy>0.77", False),
-        ("accuracy.low >= 75%", False),
-        ("Sensitivity>=0.4", True),
-        ("recall[0]>0.9", True),
-        ("recall[0].low>0.9", False),
-        ("fpr<=0.1", True),
-    ],
-)
-def test_requirements(text, passes):
-    assert (
-        evaluate(truth=[1, 0, 1, 0], pred=[1, 1, 0, 0], count=[24, 10, 36, 130], require=text).passed
-        is passes
-    )
-
-
-@pytest.mark.parametrize("text", ["precision>=0", "precision<=1"])
-def test_an_undefined_value_meets_no_requirement(text):
-    (requirement,) = evaluate(truth=[1, 0], pred=[0, 0], require=text).requirements
-    assert (requirement.passed, requirement.reason) == (False, "no row was predicted positive")
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("acuracy>0.5", 'Did you mean "accuracy"'),
-        ("accuracy", "not of the form"),
-        ("accuracy>80", "% sign"),
-        ("recall>0.5", "recall_macro"),
-        ("recall[z]>0.5", "no class"),
-        ("log_loss<1", "not available"),
-    ],
-)
-def test_a_requirement_that_cannot_be_checked_is_refused(text, words):
-    with pytest.raises(InputError, match=words):
-        evaluate(truth=list("abc"), pred=list("abb"), require=text)
+    assert "no clear difference" in answer(same, "replace").text

@@ -1,9 +1,11 @@
 """Intervals in the cases where the obvious method covers too seldom."""
 
 import numpy as np
+import pytest
 from generated import binary
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
 
 from reportgen import evaluate
 
@@ -50,3 +52,26 @@ def test_the_upper_bound_of_a_near_perfect_average_precision_stays_above_it():
     report = evaluate(truth=[1, 0, 1, 0], score=[0.9, 0.5, 0.4, 0.1], count=[28, 2, 2, 270])
     estimate = report.metrics["average_precision"]
     assert estimate.high > (estimate.value + 1) / 2
+
+
+@pytest.mark.parametrize("repeats", [1, 5])
+def test_the_roc_band_reaches_the_outer_corners_of_both_wilson_intervals(repeats):
+    truth, scores = binary(300, digits=1)
+    cluster = np.repeat(np.arange(300), repeats) if repeats > 1 else None
+    report = evaluate(truth=truth.repeat(repeats), score=scores.repeat(repeats), cluster=cluster)
+    roc, positives, negatives = report.models[0].view.ranking.roc, truth.sum(), 300 - truth.sum()
+    left, right = proportion_confint(np.multiply(roc.x, negatives).round(), negatives, method="wilson")
+    bottom, top = proportion_confint(np.multiply(roc.y, positives).round(), positives, method="wilson")
+    tolerance = 1e-4 if repeats == 1 else 0.015
+    assert roc.low[2:-1] == approx(np.interp(roc.x, right, bottom, left=0)[2:-1], abs=tolerance)
+    assert roc.high[2:-1] == approx(np.interp(roc.x, left, top, right=1)[2:-1], abs=tolerance)
+
+
+def test_the_ratio_of_two_slices_rates_has_about_the_interval_of_a_risk_ratio():
+    report = evaluate(
+        truth=[1, 1, 0] * 2, pred=[1, 0, 0] * 2, by=list("aaabbb"), count=[1600, 400, 900, 300, 300, 500]
+    )
+    ratio = next(each for each in report.models[0].slices if each.value == "b").ratios["recall"]
+    reference = stats.contingency.relative_risk(300, 600, 1600, 2000)
+    assert ratio.value == approx(0.625)
+    assert (ratio.low, ratio.high) == approx(tuple(reference.confidence_interval()), abs=0.004)

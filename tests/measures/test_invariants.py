@@ -26,7 +26,9 @@ def two_classes(draw):
     truth, scores = zip(
         *draw(st.lists(st.tuples(st.integers(0, 1), score), min_size=2, max_size=25)), strict=True
     )
-    return {"truth": np.array(truth), "score": np.array(scores)}, EXTRAS
+    # Only rows of both classes can be reweighted.
+    prevalence = draw(st.sampled_from([None, 0.2])) if len(set(truth)) == 2 else None
+    return {"truth": np.array(truth), "score": np.array(scores)}, EXTRAS | {"prevalence": prevalence}
 
 
 @st.composite

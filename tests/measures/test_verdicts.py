@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from generated import binary, multiclass
+from generated import answer, binary, compared, finding, multiclass
 from scipy.special import expit, logit, softmax
 
 from reportgen import evaluate
@@ -11,15 +11,11 @@ TRUTH, SCORES = binary(2000)
 NOISE = np.random.default_rng(5).random(2000)
 WEAKER = (SCORES + NOISE) / 2
 LEAKY = 0.9 * TRUTH + NOISE / 10
-SKILL, BELIEF, FAILURE, CHALLENGER = range(4)
+SKILL, BELIEF, FAILURE, CHALLENGER = "skill", "calibration", "weakness", "replace"
 
 
 def report_of(**options):
     return evaluate(**{"truth": TRUTH, "score": SCORES, **options})
-
-
-def finding(report, rule):
-    return next(each for each in report.findings if each.rule == rule)
 
 
 def table(tp, fp, fn, tn):
@@ -50,7 +46,8 @@ def table(tp, fp, fn, tn):
             "log loss",
         ),
         ({"truth": [1] * 2000}, BELIEF, "Cannot tell", "one class"),
-        ({"truth": [1, 0], "score": [0.2, 0.8]}, BELIEF, "Unclear", "too few"),
+        ({"truth": [1, 0], "score": [0.2, 0.8]}, BELIEF, "Unclear", "slope is undefined"),
+        ({"truth": TRUTH[:150], "score": SCORES[:150]}, BELIEF, "Unclear", "too few"),
         (table(66, 31, 34, 69), FAILURE, "Both ways", "34% of the “1” rows"),
         (table(66, 0, 34, 69), FAILURE, "It misses positives", "flags none of"),
         (
@@ -60,14 +57,19 @@ def table(tp, fp, fn, tn):
             "2 rows",
         ),
         ({"score": {"old": SCORES, "new": LEAKY}}, CHALLENGER, "It depends", "leakage"),
-        ({"score": {"a": SCORES, "b": SCORES, "c": SCORES}}, CHALLENGER, "No case for it", "None is"),
-        ({"score": {"a": NOISE, "b": WEAKER, "c": SCORES}}, CHALLENGER, "Yes", "strongest, “c”"),
+        (
+            {"score": {"a": SCORES, "b": SCORES, "c": SCORES}},
+            CHALLENGER,
+            "No case for it",
+            "no clear difference",
+        ),
+        ({"score": {"a": NOISE, "b": WEAKER, "c": SCORES}}, CHALLENGER, "Yes", "allowing for 2 challengers"),
     ],
 )
 def test_answers(options, question, verdict, words):
-    answer = report_of(**options).answers[question]
-    assert answer.verdict == verdict
-    assert words in answer.text
+    found = answer(report_of(**options), question)
+    assert found.verdict == verdict
+    assert words in found.text
 
 
 @pytest.mark.parametrize(
@@ -75,13 +77,13 @@ def test_answers(options, question, verdict, words):
     [
         (table(0, 0, 30, 70), "accuracy_not_above_baseline", "only equals"),
         (table(20, 80, 80, 20), "accuracy_not_above_baseline", "not swapped"),
-        ({"cost": "fp=1,fn=9", "threshold": 0.1}, "accuracy_not_above_baseline", "go by cost"),
+        ({**table(58, 80, 2, 60), "cost": "fp=1,fn=9"}, "accuracy_not_above_baseline", "go by cost"),
         (table(900, 20, 50, 30), "imbalanced_classes", "specificity and NPV"),
         ({"truth": [1] * 2000}, "few_examples", "Every row is of class “1”"),
         ({"score": np.full(2000, 0.3)}, "class_never_predicted", "training data"),
-        ({"score": {"a": np.full(2000, 0.3), "b": SCORES.round()}}, "coarse_scores", "less gravely, for “b”"),
-        ({"score": {"old": SCORES, "new": NOISE}}, "models_differ", "Keep the first"),
-        ({"score": {"old": NOISE, "new": SCORES}}, "models_differ", "Weigh that gain"),
+        ({"score": {"a": np.full(2000, 0.3), "b": SCORES.round()}}, "coarse_scores", "more gravely, for “a”"),
+        ({"score": {"old": SCORES, "new": NOISE}}, "models_differ", "“new” is worse on ROC AUC"),
+        ({"score": {"old": NOISE, "new": SCORES}}, "models_differ", "“new” is better on ROC AUC"),
     ],
 )
 def test_advice(options, rule, words):
@@ -106,7 +108,7 @@ def test_a_small_overconfidence_is_told_by_its_errors():
     truth, scores = multiclass(20_000, margin=2.8)
     report = evaluate(truth=truth, score=softmax(1.4 * np.log(scores), axis=1))
     assert report.metrics["ece"].value < 0.02
-    assert "overconfident" in report.answers[BELIEF].text
+    assert "overconfident" in answer(report, BELIEF).text
     assert f"wrong on {report.metrics['error_rate'].value:.1%}" in finding(report, "miscalibrated").text
 
 
@@ -121,9 +123,9 @@ def test_one_positive_row_cannot_decide_between_models():
     report = evaluate(
         truth=truth, score={"old": np.roll(scores, 100), "new": np.roll(scores, 20)}, score_type="raw"
     )
-    (comparison,) = report.comparisons
+    comparison = compared(report, "roc_auc")
     assert comparison.p_value < 0.001
-    assert (comparison.outcome, report.answers[CHALLENGER].verdict) == ("not tested", "Cannot tell")
+    assert (comparison.outcome, answer(report, CHALLENGER).verdict) == ("not tested", "Cannot tell")
 
 
 def test_a_challenger_that_ranks_better_but_costs_more_is_not_endorsed():
@@ -133,5 +135,5 @@ def test_a_challenger_that_ranks_better_but_costs_more_is_not_endorsed():
         threshold=0.2,
         cost="fp=1,fn=30",
     )
-    answer = report.answers[CHALLENGER]
-    assert (answer.verdict, "cost more" in answer.text) == ("It depends", True)
+    assert (report.primary, compared(report, "roc_auc").outcome) == ("expected_cost", "better")
+    assert (answer(report, CHALLENGER).verdict, answer(report, CHALLENGER).tone) == ("No", "bad")

@@ -32,18 +32,37 @@ def test_the_credit_table_of_kuhn_and_johnson():
     assert metrics["mcnemar_p_value"].value == approx(0.0002278, abs=1e-7)
 
 
-def test_costs_and_another_prevalence():
-    report = table(24, 10, 36, 130, cost="fp=2,fn=10,tp=-5", prevalence=0.1)
-    found, pcf = values(report.metrics), 1.5 / (1.5 + 1.8)
-    assert found["total_cost"] == approx(20 + 360 - 120)
-    assert found["expected_cost"] == approx(1.3)
+@pytest.mark.parametrize(("prevalence", "positives"), [(None, 60), (0.1, 20)])
+def test_costs_at_the_prevalence_of_the_sample_and_at_another(prevalence, positives):
+    report = table(24, 10, 36, 130, cost="fp=2,fn=10,tp=-5", prevalence=prevalence)
+    found, negatives = values(report.metrics), 200 - positives
+    total = 2 * negatives / 14 + 10 * 0.6 * positives - 5 * 0.4 * positives
+    pcf = 15 * positives / (15 * positives + 2 * negatives)
+    assert (found["total_cost"], found["expected_cost"]) == approx((total, total / 200))
     assert found["pcf"] == approx(pcf)
     assert found["nec"] == approx(0.6 * pcf + (1 - pcf) / 14)
-    assert found["ppv_at_prevalence"] == approx(0.04 / (0.04 + 0.9 / 14))
-    assert [(policy.always, policy.total_cost) for policy in report.costs.policies] == [
-        ("1", -20),
-        ("0", 600),
-    ]
+    assert {policy.always: policy.total_cost for policy in report.costs.policies} == approx(
+        {"1": 2 * negatives - 5 * positives, "0": 10 * positives}
+    )
+
+
+def test_net_benefit_prices_a_false_alarm_at_the_odds_of_the_threshold():
+    report = evaluate(truth=[1, 0, 1, 0], score=[0.6, 0.6, 0.1, 0.1], count=[45, 20, 15, 120], threshold=0.2)
+    model, flag_all = report.models[0], (60 - 140 / 4) / 200
+    assert model.metrics["net_benefit"].value == approx((45 - 20 / 4) / 200)
+    assert (model.against_guessing.baseline, model.against_guessing.value) == ("1", approx(0.2 - flag_all))
+    at_threshold = {name: curve.y[curve.x.index(0.2)] for name, curve in model.decision_curves.items()}
+    assert at_threshold == approx({"model": 0.2, "flag_all": flag_all})
+    # Against flagging all, it gains 1/4 on 120 rows and loses 1 on 15.
+    se = math.sqrt((120 / 16 + 15) / 200 - 0.075**2) / math.sqrt(199)
+    assert model.against_guessing.high - 0.075 == approx(1.972 * se, rel=0.02)
+
+
+@pytest.mark.parametrize(("events", "z"), [(30, 2.5), (12, -2.0)])
+def test_spiegelhalters_z_is_positive_where_the_brier_score_is_worse_than_promised(events, z):
+    # At one probability below a half it is (observed − expected) / √(n p (1 − p)), here (events − 20) / 4.
+    report = evaluate(truth=[1, 0], score=[0.2, 0.2], count=[events, 100 - events])
+    assert report.metrics["spiegelhalter_z"].value == approx(z)
 
 
 def test_counts_in_the_billions_only_narrow_the_intervals():
