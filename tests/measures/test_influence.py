@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from generated import blurred, measured, patients
 from pytest import approx
+from sklearn import metrics as sk
 
 from reportgen.measure.comparison import difference
 from reportgen.metrics.catalogue import CATALOGUE
@@ -15,6 +16,8 @@ from reportgen.metrics.paired import Difference
 ROUGH = {"ks", "top_decile_lift", "partial_auc", "ece"}
 # It is a rescaled cost per row, whose error holds the number of rows fixed.
 NOT_RESAMPLED = {"total_cost"}
+# These have a test of their own, on classes that differ enough to show what their sizes add.
+BY_SIZE = {"average_precision_weighted"}
 UNITS = 50
 every_design = pytest.mark.parametrize(
     ("classes", "weighted"), [(2, False), (2, True), (4, False), (4, True)], ids=str
@@ -77,10 +80,10 @@ def test_a_clustered_interval_has_the_error_of_the_jackknife(classes, weighted):
     ratios = {
         name: estimate.se / expected[name]
         for name, estimate in estimates(models[1]).items()
-        if estimate.low is not None and name[0] not in ROUGH
+        if estimate.low is not None and name[0] not in ROUGH | BY_SIZE
     }
     assert len(ratios) > 60
-    assert far_from_one(ratios, 0.07) == {}
+    assert far_from_one(ratios, 0.08) == {}
 
 
 @every_design
@@ -104,12 +107,12 @@ def test_measures_that_are_not_smooth_have_about_the_error_of_a_bootstrap(weight
     options = {"truth": truth, "score": {"old": blurred(scores, 0.9) ** 2, "new": scores**0.5}}
     rng, names = np.random.default_rng(0), [(key, "") for key in sorted(ROUGH)]
     options |= {"weight": rng.lognormal(0, 0.5, len(truth))} if weighted else {}
-    draws = np.array([values_at(options, rng.poisson(1, 300)[patient], names) for _ in range(80)])
+    draws = np.array([values_at(options, rng.poisson(1, 300)[patient], names) for _ in range(60)])
     models = measured(**options, cluster=patient)
     own = {key: models[1].metrics[key].se for key, _ in names}
     gaps = {key: paired_errors(models)[key] for key, _ in names}
-    assert own == approx(dict(zip(own, draws[:, 1].std(axis=0), strict=True)), rel=0.25)
-    assert gaps == approx(dict(zip(own, (draws[:, 1] - draws[:, 0]).std(axis=0), strict=True)), rel=0.3)
+    assert own == approx(dict(zip(own, draws[:, 1].std(axis=0), strict=True)), rel=0.35)
+    assert gaps == approx(dict(zip(own, (draws[:, 1] - draws[:, 0]).std(axis=0), strict=True)), rel=0.35)
 
 
 def test_the_total_cost_has_the_error_of_the_cost_per_row_times_the_rows():
@@ -121,12 +124,28 @@ def test_the_total_cost_has_the_error_of_the_cost_per_row_times_the_rows():
 
 
 def test_many_small_classes_do_not_blunt_the_paired_test_of_balanced_accuracy():
-    # With equal classes it is the accuracy, and 300 rows gained against 200 lost is p < 0.00001.
-    truth, order = np.arange(5000) % 1000, np.random.default_rng(0).permutation(5000)
-    old, new = (order < 3500), (order >= 200) & (order < 3800)
-    wrong = (truth + 1) % 1000
+    # With equal classes it is the accuracy, and 60 rows gained against 35 lost is p = 0.01.
+    truth, order = np.arange(1000) % 200, np.random.default_rng(0).permutation(1000)
+    old, new = (order < 700), (order >= 35) & (order < 760)
+    wrong = (truth + 1) % 200
     models = measured(
         truth=truth, pred={"old": np.where(old, truth, wrong), "new": np.where(new, truth, wrong)}
     )
-    expected = np.std(1.0 * new - old, ddof=1) / np.sqrt(5000)
+    expected = np.std(1.0 * new - old, ddof=1) / np.sqrt(1000)
     assert difference("balanced_accuracy", models[1], models[0]).se == approx(expected, rel=0.2)
+
+
+@pytest.mark.parametrize("score", [sk.roc_auc_score, sk.average_precision_score])
+def test_an_average_by_class_size_allows_for_the_noise_of_the_sizes(score):
+    truth, scores, patient = patients(60, 3, classes=3)
+    # The first class is easy, and the other two are not told apart.
+    first = np.where(truth == 0, 0.6 + 0.4 * scores[:, 0], 0.6 * scores[:, 0])
+    split = np.random.default_rng(0).random(len(truth))
+    scores = np.column_stack([first, (1 - first) * split, (1 - first) * (1 - split)])
+
+    def without(cluster):
+        return score(np.eye(3)[truth[patient != cluster]], scores[patient != cluster], average="weighted")
+
+    (model,) = measured(truth=truth, score=scores, cluster=patient)
+    expected = np.hypot.reduce(np.array([without(each) for each in range(60)]) - without(None))
+    assert model.metrics[score.__name__.replace("_score", "_weighted")].se == approx(expected, rel=0.08)

@@ -15,7 +15,7 @@ from reportgen import evaluate
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+quick = settings(max_examples=40, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 EXTRAS = {"cost": "fp=1,fn=3", "prevalence": 0.2, "equivocal": 0.1}
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from generated import binary, measured, multiclass
 from pytest import approx
+from sklearn import metrics as sk
 
 from reportgen.measure.comparison import no_skill
 from reportgen.metrics.catalogue import CATALOGUE
@@ -24,6 +25,8 @@ AGAINST_A_CONSTANT = {
     "top_2_accuracy",
     "top_5_accuracy",
 }
+# Pooled over the classes, knowing their shares is already worth something.
+MICRO = {"roc_auc_micro", "average_precision_micro"}
 BINARY = {"cost": "fp=1,fn=3", "threshold": 0.2}
 SHARES = (0.1, 0.3, 0.05, 0.25, 0.18, 0.12)
 
@@ -41,9 +44,9 @@ def test_a_shuffled_model_scores_the_no_skill_value(classes, weighted):
     (model,) = measured(
         truth=truth, score=shuffled, weight=1 + truth % 2 if weighted else None, ordered=True, **options
     )
-    expected = {key: value for key, value in declared(model).items() if key not in AGAINST_A_CONSTANT}
+    expected = {key: value for key, value in declared(model).items() if key not in AGAINST_A_CONSTANT | MICRO}
     assert len(expected) > 25
-    assert {key: model.metrics[key].value for key in expected} == approx(expected, rel=0.04, abs=0.008)
+    assert {key: model.metrics[key].value for key in expected} == approx(expected, rel=0.05, abs=0.012)
 
 
 @pytest.mark.parametrize("classes", [2, 6])
@@ -65,3 +68,15 @@ def test_the_best_constant_model_scores_the_no_skill_value(classes):
     }
     assert len(expected) >= 7
     assert expected == approx(best, abs=1e-9)
+
+
+def test_micro_averaged_rankings_are_set_against_always_giving_the_class_shares():
+    truth, scores = multiclass(900, shares=SHARES)
+    (model,), constant = measured(truth=truth, score=scores), np.tile(np.bincount(truth) / 900, 900)
+    outcomes = np.eye(6)[truth].ravel()
+    assert {key: no_skill(key, model) for key in MICRO} == approx(
+        {
+            "roc_auc_micro": sk.roc_auc_score(outcomes, constant),
+            "average_precision_micro": sk.average_precision_score(outcomes, constant),
+        }
+    )

@@ -8,6 +8,7 @@ from pytest import approx
 from reportgen import InputError, evaluate
 
 TRUTH, SCORES = binary(1000, prevalence=0.5)
+NEC_BOUNDS = {("nec", "low"), ("nec", "high")}
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,9 @@ def test_it_gives_what_the_same_weights_would(more):
     options |= {"cost": "fp=1,fn=8", "by": np.arange(1000) % 2}
     stated, weighted = evaluate(**options, prevalence=0.05), evaluate(**options | {"weight": weight})
     for own, other in zip(stated.models, weighted.models, strict=True):
-        assert {name: numbers(own)[name] for name in numbers(other)} == approx(numbers(other), rel=1e-6)
+        # The bounds of NEC take a stated prevalence as certain.
+        expected = {name: value for name, value in numbers(other).items() if name[1:] not in NEC_BOUNDS}
+        assert {name: value for name, value in numbers(own).items() if name in expected} == approx(expected)
         assert [each.threshold for each in own.best_thresholds] == [
             each.threshold for each in other.best_thresholds
         ]

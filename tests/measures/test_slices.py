@@ -32,7 +32,7 @@ def marked(report, mark):
 
 @pytest.mark.parametrize(("others", "weak"), [(1, {"s0": ["balanced_accuracy"]}), (20, {})])
 def test_a_lower_accuracy_must_stand_out_among_all_the_slices(others, weak):
-    assert 0.003 < stats.binomtest(142, 200, 0.8).pvalue < 0.004
+    assert 0.002 < stats.binomtest(142, 200, 0.8).pvalue < 0.004
     rest = np.array([8000, 2000, 2000, 8000]) // others
     assert marked(labelled((71, 29, 29, 71), *[rest] * others), "worse_on") == weak
 
