@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from generated import binary
+from generated import binary, compared, two_models
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.proportion import proportion_confint
 
 from reportgen import evaluate
@@ -75,3 +76,26 @@ def test_the_ratio_of_two_slices_rates_has_about_the_interval_of_a_risk_ratio():
     reference = stats.contingency.relative_risk(300, 600, 1600, 2000)
     assert ratio.value == approx(0.625)
     assert (ratio.low, ratio.high) == approx(tuple(reference.confidence_interval()), abs=0.004)
+
+
+def test_the_bootstrap_of_kappa_agrees_with_its_large_sample_interval():
+    kappa = evaluate(truth=[1, 0, 1, 0], pred=[1, 1, 0, 0], count=[240, 100, 360, 1300]).metrics["kappa"]
+    reference = cohens_kappa(np.array([[240, 100], [360, 1300]]))
+    assert kappa.high - kappa.low == approx(reference.kappa_upp - reference.kappa_low, rel=0.07)
+
+
+def test_the_interval_of_ece_reaches_zero_where_every_bin_is_within_chance():
+    scores = np.arange(5, 100, 10) / 100
+    positives = (400 * scores + np.tile([1, -1], 5) * np.sqrt(400 * scores * (1 - scores))).round()
+    ece = evaluate(
+        truth=np.repeat([1, 0], 10), score=np.tile(scores, 2), count=np.r_[positives, 400 - positives]
+    ).metrics["ece"]
+    assert ece.value > 2 * ece.se
+    assert ece.low == 0
+
+
+def test_a_difference_in_accuracy_has_the_interval_of_agresti_and_min():
+    found = compared(evaluate(**two_models(both=30, only_new=9, only_old=3, neither=8)), "accuracy")
+    gained, lost, rows = 18.5, 6.5, 102
+    reach = stats.norm.ppf(0.975) * np.sqrt(gained + lost - (gained - lost) ** 2 / rows)
+    assert (found.low, found.high) == approx(((12 - reach) / rows, (12 + reach) / rows))

@@ -150,3 +150,65 @@ def test_nothing_is_said_against_a_baseline_that_runs_backwards():
         "better",
         "Cannot tell",
     )
+
+
+def test_a_loss_in_average_precision_withholds_the_yes():
+    truth, scores = binary(6000, prevalence=0.1, separation=1.1)
+    # The baseline is sure of two positives in five, and guesses on the rest.
+    noise = np.random.default_rng(1).random((2, 6000))
+    report = evaluate(
+        truth=truth, score={"old": noise[0] + truth * (noise[1] < 0.4), "new": scores}, score_type="raw"
+    )
+    assert answer(report, "replace").verdict == "It depends"
+    assert "worse on average precision" in answer(report, "replace").text
+
+
+def test_a_loss_in_net_benefit_withholds_the_yes():
+    (truth, timid), (_, sharp) = (binary(6000, prevalence=0.5, separation=each) for each in (0.5, 1.5))
+    report = evaluate(truth=truth, score={"old": timid, "new": expit(2.2 * logit(sharp))}, threshold=0.05)
+    assert answer(report, "replace").verdict == "It depends"
+    assert "worse on net benefit" in answer(report, "replace").text
+
+
+def test_measures_beside_the_primary_one_are_tested_at_a_stricter_level():
+    found = compared(evaluate(**two_models(both=300, only_new=50, only_old=34, neither=116)), "accuracy")
+    assert 0.01 < found.p_value < 0.02
+    assert found.outcome == "no clear difference"
+
+
+@pytest.mark.parametrize(("others", "outcome"), [(1, "worse"), (20, "no clear difference")])
+def test_a_loss_in_one_slice_must_stand_out_among_all_the_slices(others, outcome):
+    losing = two_models(both=60, only_new=8, only_old=18, neither=14)
+    count = np.r_[losing["count"], np.tile([600, 150, 50, 200], 2 * others)]
+    report = evaluate(
+        truth=np.tile(losing["truth"], others + 1),
+        pred={name: np.tile(pred, others + 1) for name, pred in losing["pred"].items()},
+        count=count,
+        by=np.repeat([f"s{at}" for at in range(others + 1)], 8),
+    )
+    (found,) = next(each for each in report.models[1].slices if each.value == "s0").against_baseline
+    assert 0.003 < found.p_value < 0.01
+    assert found.outcome == outcome
+
+
+def test_the_baselines_failed_requirement_is_no_objection():
+    report = report_of(SCORES, require="roc_auc>=0.8")
+    assert {each.model: each.passed for each in report.requirements} == {"old": False, "new": True}
+    assert answer(report, "replace").verdict == "Yes"
+
+
+@pytest.mark.parametrize(("old", "verdict"), [("aabbab", "Yes"), ("cabbac", "It depends")])
+def test_a_serious_finding_objects_only_if_the_baseline_lacks_it(old, verdict):
+    truth, count = list("aabbcc"), [500, 500, 500, 500, 50, 50]
+    # The baseline takes half of “b” for “a”; the challenger is right on both, and never says “c”.
+    report = evaluate(
+        truth=truth, pred={"old": [*old[:3], "a", *old[4:]], "new": list("aabbaa")}, count=count
+    )
+    assert "new" in finding(report, "class_never_predicted").models
+    assert answer(report, "replace").verdict == verdict
+
+
+def test_four_rows_gained_and_none_lost_show_nothing():
+    assert stats.binomtest(4, 4).pvalue == 0.125
+    report = evaluate(**two_models(both=40, only_new=2, only_old=0, neither=8))
+    assert compared(report, "balanced_accuracy").p_value == approx(0.125, abs=0.04)

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from generated import answer, binary, finding
+from generated import answer, binary, finding, measured
+from pytest import approx
 from scipy import stats
 
 from reportgen import evaluate
@@ -85,3 +86,26 @@ def test_a_small_heavy_slice_does_not_make_the_others_seem_weak():
     # 18 of 20 is no evidence against 80% (p = 0.4), however much each of those rows weighs.
     slices = (800, 200, 200, 800), (800, 200, 200, 800), (9, 1, 1, 9)
     assert marked(labelled(*slices, weight=np.repeat([1, 1, 1000], 4)), "worse_on") == {}
+
+
+@pytest.mark.parametrize(("cluster", "status"), [(None, "raised"), (np.arange(4000) // 10, "passed")])
+def test_copies_of_a_row_are_no_evidence_against_its_slice(cluster, status):
+    rows = 10 * np.array([70, 24, 30, 76, 80, 20, 20, 80])
+    truth, pred, by = (np.repeat(each, rows) for each in ([1, 0] * 4, [1, 1, 0, 0] * 2, list("aaaabbbb")))
+    report = evaluate(truth=truth, pred=pred, by=by, cluster=cluster)
+    assert (
+        finding(report, "slice_disparity").status == finding(report, "slice_underperforms").status == status
+    )
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+def test_the_aucs_of_two_slices_are_compared_as_two_samples(clustered):
+    truth, scores = np.hstack([binary(480, separation=1), binary(480, 1, separation=1.5)])
+    cluster = np.arange(960) // 60 if clustered else None
+    (model,) = measured(truth=truth, score=scores, by=np.repeat(["a", "b"], 480), cluster=cluster)
+    (column,) = model.columns
+    harder, easier = (each.metrics["roc_auc"] for each in column.slices)
+    z = (easier.value - harder.value) / np.hypot(harder.se, easier.se)
+    # Each slice has eight clusters, a little unequal in their positives.
+    quantile = stats.t(6.7) if clustered else stats.norm
+    assert quantile.isf(column.rankings[0].p_value / 2) == approx(z, rel=0.05)
