@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from generated import answer, finding, measured, patients
+from generated import answer, binary, finding, measured
+from pytest import approx
 from scipy import stats
 from scipy.special import expit, logit
 
@@ -71,9 +72,22 @@ def test_another_threshold_is_advised_only_if_clearly_cheaper(times, status):
     assert finding(report, "better_threshold").status == status
 
 
-def test_a_test_of_calibration_on_few_clusters_is_no_bolder_than_a_t_test_of_their_sums():
-    truth, scores, patient = patients(6, sizes=(200, 200))
-    scores = expit(logit(scores) + 0.8)
-    (model,) = measured(truth=truth, score=scores, cluster=patient)
-    reference = stats.ttest_1samp(np.bincount(patient, truth - scores), 0).pvalue
-    assert reference / 2 < model.calibration[0].whole.p_value < 0.5
+def test_calibration_in_six_clusters_is_tested_with_students_t():
+    truth, scores = binary(1200)
+    (model,) = measured(truth=truth, score=expit(logit(scores) + 0.4), cluster=np.arange(1200) % 6)
+    band = model.calibration[0].whole
+    z = stats.norm.isf(band._replace(df=np.inf).p_value / 2)
+    assert z > 1
+    assert band.p_value == approx(2 * stats.t.sf(z, 5))
+
+
+@pytest.mark.parametrize(("times", "verdict"), [(1, "Unclear"), (3, "Yes")])
+def test_the_level_of_a_common_event_is_judged_by_the_rarer_outcome(times, verdict):
+    report = at_scores([0.9999, 0.9], [199_980 * times, 180 * times], [20 * times] * 2)
+    assert answer(report, "calibration").verdict == verdict
+
+
+@pytest.mark.parametrize(("positives", "tone"), [([3500, 6500], "neutral"), ([4200, 7200], "bad")])
+def test_a_clear_fault_of_calibration_is_red_only_if_it_is_large(positives, tone):
+    report = at_scores([0.3, 0.6], positives, 10_000 - np.array(positives))
+    assert (finding(report, "miscalibrated").status, answer(report, "calibration").tone) == ("raised", tone)

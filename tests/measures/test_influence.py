@@ -16,8 +16,6 @@ from reportgen.metrics.paired import Difference
 ROUGH = {"ks", "top_decile_lift", "partial_auc", "ece"}
 # It is a rescaled cost per row, whose error holds the number of rows fixed.
 NOT_RESAMPLED = {"total_cost"}
-# These have a test of their own, on classes that differ enough to show what their sizes add.
-BY_SIZE = {"average_precision_weighted"}
 UNITS = 50
 every_design = pytest.mark.parametrize(
     ("classes", "weighted"), [(2, False), (2, True), (4, False), (4, True)], ids=str
@@ -80,7 +78,7 @@ def test_a_clustered_interval_has_the_error_of_the_jackknife(classes, weighted):
     ratios = {
         name: estimate.se / expected[name]
         for name, estimate in estimates(models[1]).items()
-        if estimate.low is not None and name[0] not in ROUGH | BY_SIZE
+        if estimate.low is not None and name[0] not in ROUGH
     }
     assert len(ratios) > 60
     assert far_from_one(ratios, 0.08) == {}

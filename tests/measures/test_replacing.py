@@ -212,3 +212,29 @@ def test_four_rows_gained_and_none_lost_show_nothing():
     assert stats.binomtest(4, 4).pvalue == 0.125
     report = evaluate(**two_models(both=40, only_new=2, only_old=0, neither=8))
     assert compared(report, "balanced_accuracy").p_value == approx(0.125, abs=0.04)
+
+
+def test_a_loss_in_macro_f1_withholds_the_yes():
+    # Recall rises from 50% to 90%, at the price of fifty times the false alarms.
+    pred = {"old": [1, 0, 0, 1, 0, 0], "new": [1, 1, 0, 1, 1, 0]}
+    report = evaluate(truth=[1, 1, 1, 0, 0, 0], pred=pred, count=[100, 80, 20, 20, 980, 3000])
+    assert answer(report, "replace").verdict == "It depends"
+    assert "worse on macro F1" in answer(report, "replace").text
+
+
+def test_among_many_classes_a_loss_in_average_precision_withholds_the_yes():
+    truth, scores = multiclass(2000)
+    # The baseline ranks each class well, but its top score is too often the first class's.
+    models = {"old": np.log(scores) + np.array([6, 0, 0, 0]), "new": np.log(blurred(scores, 1.5))}
+    found = answer(evaluate(truth=truth, score=models, score_type="raw"), "replace")
+    assert (found.verdict, "worse on macro average precision" in found.text) == ("It depends", True)
+
+
+def test_a_leak_in_the_baseline_does_not_excuse_one_in_the_challenger():
+    old, new = (binary(6000, separation=each)[1] for each in (3.9, 5))
+    report = evaluate(truth=TRUTH, score={"old": old, "new": new})
+    assert finding(report, "too_good").models == ["old", "new"]
+    assert (answer(report, "replace").verdict, "leakage" in answer(report, "replace").text) == (
+        "It depends",
+        True,
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from generated import answer, binary, finding, measured
+from generated import answer, binary, finding, measured, raised
 from pytest import approx
 from scipy import stats
 
@@ -109,3 +109,28 @@ def test_the_aucs_of_two_slices_are_compared_as_two_samples(clustered):
     # Each slice has eight clusters, a little unequal in their positives.
     quantile = stats.t(6.7) if clustered else stats.norm
     assert quantile.isf(column.rankings[0].p_value / 2) == approx(z, rel=0.05)
+
+
+@pytest.mark.parametrize(("separation", "serious"), [(0.01, True), (0.6, False)])
+def test_skill_that_comes_from_telling_slices_apart(separation, serious):
+    sites = [
+        binary(2000, seed, prevalence=share, separation=separation) for seed, share in enumerate((0.1, 0.6))
+    ]
+    truth, scores = np.hstack(sites)
+    report = evaluate(truth=truth, score=scores, by=np.arange(4000) < 2000)
+    found = finding(report, "skill_between_slices")
+    assert (found.status, found.serious) == ("raised", serious)
+    assert (answer(report, "skill").tone == "good") is not serious
+
+
+def test_grades_cut_from_sound_scores_raise_nothing():
+    truth, scores = binary(6000)
+    report = evaluate(truth=truth, score=scores, by=np.digitize(scores, [0.1, 0.2, 0.4, 0.6]))
+    assert max(each.metrics["roc_auc"].value for each in report.models[0].slices) < 0.75
+    assert raised(report) == {}
+
+
+def test_a_miscalibration_of_all_the_rows_is_not_blamed_on_their_slices():
+    report = scored(*[(300, 700, 720, 280)] * 3)
+    assert len(marked(report, "miscalibrated_on")) == 3
+    assert (finding(report, "miscalibrated").status, marked(report, "worse_on")) == ("raised", {})
