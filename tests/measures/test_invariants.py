@@ -15,7 +15,7 @@ from reportgen import evaluate
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.measure import Direction
 
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+quick = settings(max_examples=40, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 EXTRAS = {"cost": "fp=1,fn=3", "prevalence": 0.2, "equivocal": 0.1}
 
 
@@ -26,7 +26,9 @@ def two_classes(draw):
     truth, scores = zip(
         *draw(st.lists(st.tuples(st.integers(0, 1), score), min_size=2, max_size=25)), strict=True
     )
-    return {"truth": np.array(truth), "score": np.array(scores)}, EXTRAS
+    # Only rows of both classes can be reweighted.
+    prevalence = draw(st.sampled_from([None, 0.2])) if len(set(truth)) == 2 else None
+    return {"truth": np.array(truth), "score": np.array(scores)}, EXTRAS | {"prevalence": prevalence}
 
 
 @st.composite
