@@ -1,4 +1,4 @@
-"""Prints how often each test-based finding is raised on a sound model, and on one with its fault planted."""
+"""Print how often each test-based finding is raised on a sound model, and on one with its fault planted."""
 
 import argparse
 from collections import Counter
@@ -18,8 +18,22 @@ RULES = (
     "better_threshold",
     "confused_classes",
     "slice_underperforms",
+    "slice_disparity",
+    "skill_between_slices",
     "models_differ",
 )
+
+
+def clustered(clusters: int, rng: np.random.Generator) -> dict[str, Any]:
+    """Two equally good models of unequal clusters, each of which lies in one slice drawn at random."""
+    truth, logits, cluster = COMMON.draw_clustered(clusters, rng, unequal=True)
+    twin = COMMON.logits_of_clusters(truth, cluster, rng)
+    return {
+        "truth": truth,
+        "score": {"first": probabilities(logits), "twin": probabilities(twin)},
+        "by": rng.integers(SLICES, size=clusters)[cluster],
+        "cluster": cluster,
+    }
 
 
 def sound(population: Population, rows: int, rng: np.random.Generator, *, weighted: bool) -> dict[str, Any]:
@@ -39,7 +53,7 @@ def sound(population: Population, rows: int, rng: np.random.Generator, *, weight
 def planted(rule: str, rows: int, rng: np.random.Generator) -> dict[str, Any]:
     truth, logits = (FOUR if rule == "confused_classes" else COMMON).draw(rows, rng)
     scores, group, chance = probabilities(logits), rng.integers(SLICES, size=rows), rng.random(rows)
-    shuffled = rng.permutation(scores)
+    shuffled, site = rng.permutation(scores), rng.binomial(SLICES - 1, np.where(truth == 1, 0.65, 0.35))
     if rule == "confused_classes":
         return {"truth": truth, "pred": np.where((truth == 1) & (chance < 0.3), 2, logits.argmax(axis=1))}
     faults: dict[str, dict[str, Any]] = {
@@ -47,8 +61,10 @@ def planted(rule: str, rows: int, rng: np.random.Generator) -> dict[str, Any]:
         "scores_inverted": {"score": 1 - scores},
         "too_good": {"score": 0.5 * scores + 0.5 * truth},
         "miscalibrated": {"score": probabilities(1.5 * logits)},
-        "better_threshold": {"score": scores, "threshold": 0.85},
+        "better_threshold": {"score": probabilities(logits - [0, 2.5])},
         "slice_underperforms": {"score": np.where(group == 0, shuffled, scores), "by": group},
+        "slice_disparity": {"score": scores, "pred": scores > np.where(group == 0, 0.15, 0.5), "by": group},
+        "skill_between_slices": {"score": 0.1 * shuffled + 0.8 * site / (SLICES - 1), "by": site},
         "models_differ": {"score": {"first": scores, "noisy": np.where(chance < 0.2, shuffled, scores)}},
     }
     return {"truth": truth, **faults[rule]}
@@ -77,6 +93,9 @@ def main() -> None:
             alarms = Counter(rule for sample in samples for rule in raised(sample))
             header.append(f"{population.name}, {rows:,} rows{', weighted' * weighted}")
             columns.append([alarms[rule] / times for rule in RULES])
+    alarms = Counter(rule for _ in range(repeats) for rule in raised(clustered(300, rng)))
+    header.append(f"{COMMON.name}, 300 unequal clusters")
+    columns.append([alarms[rule] / repeats for rule in RULES])
     header.append("Fault planted, 1,000 rows")
     columns.append(
         [

@@ -29,12 +29,13 @@ class Population:
         sizes = np.ceil(3 * rng.lognormal(size=clusters)).astype(int) if unequal else np.full(clusters, 4)
         cluster, classes = np.repeat(np.arange(clusters), sizes), len(self.shares)
         truth = rng.choice(classes, clusters, p=self.shares)[cluster]
-        signal = rng.standard_normal((clusters, classes))[cluster] + rng.standard_normal(
-            (len(truth), classes)
-        )
-        signal /= np.sqrt(2)
+        return truth, self.logits_of_clusters(truth, cluster, rng), cluster
+
+    def logits_of_clusters(self, truth: Integers, cluster: Integers, rng: np.random.Generator) -> Floats:
+        shared = rng.standard_normal((cluster.max() + 1, len(self.shares)))[cluster]
+        signal = (shared + rng.standard_normal(shared.shape)) / np.sqrt(2)
         signal[np.arange(len(truth)), truth] += self.margin
-        return truth, self.margin * signal + np.log(self.shares), cluster
+        return self.margin * signal + np.log(self.shares)
 
 
 def probabilities(logits: Floats) -> Floats:

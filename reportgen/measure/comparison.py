@@ -8,7 +8,7 @@ from reportgen.metrics.decisions import BinaryDecisions, Decisions
 from reportgen.metrics.paired import Difference
 from reportgen.metrics.significance import two_sided
 
-NOT_PAIRED = "a paired test of it needs each row’s results under both models, which these counts do not give"
+NOT_PAIRED = "a paired test of it needs each row’s part in it under both models, which is not known here"
 
 
 def difference(key: str, model: MeasuredPart, baseline: MeasuredPart) -> Difference | str | None:

@@ -100,9 +100,10 @@ def _balanced_accuracies(slices: Sequence[MeasuredSlice]) -> dict[int, Contrast]
     sizes = np.array([own.class_sizes for own in slices])
     hits = np.nan_to_num([own.recalls for own in slices]) * sizes
     rows = np.array([own.sizes.by_class for own in slices])
+    squares = np.nan_to_num(ratio(sizes**2, rows))  # for the others' effective size, pooled (Kish 1965)
     other_recalls, other_rows = (
         ratio(hits.sum(axis=0) - hits, sizes.sum(axis=0) - sizes),
-        rows.sum(axis=0) - rows,
+        np.nan_to_num(ratio((sizes.sum(axis=0) - sizes) ** 2, squares.sum(axis=0) - squares)),
     )
     contrasts = {}
     for at, own in enumerate(slices):

@@ -150,7 +150,13 @@ class Banded:
         if self._by_cluster is None:
             return band._replace(cluster_effect=None)
         totals, residuals = self._by_cluster[end] - self._by_cluster[start]
-        effect = dot(residuals, residuals) / r2_w2 if r2_w2 else dot(totals, totals) / (hit_w2 + miss_w2)
+        if hits and misses and r2_w2:
+            # The band's own gap is taken out, or a large one would pass for noise between clusters.
+            gap = band.observed - rate
+            centred = (residuals - totals * gap) * leverage(totals)[0]
+            effect = dot(centred, centred) / max(r2_w2 - gap**2 * (hit_w2 + miss_w2), r2_w2 / 20)
+        else:  # all of one outcome, so each cluster counts once
+            effect = dot(residuals, residuals) / r2_w2 if r2_w2 else dot(totals, totals) / (hit_w2 + miss_w2)
         return band._replace(cluster_effect=max(1, effect), df=leverage(totals)[1])
 
     @lazy

@@ -110,6 +110,13 @@ class RankedClasses(Basis):
                         sums[curve, by_size] = terms + weight * own.terms, total + weight
         design = self.part.scored_rows[0].design
         df = math.inf if design.clusters is None else min(pooled_df(np.array([*dfs.values()])), design.df)
+        truth, sizes = self.part.scored_rows[0].truth, self._weights(by_size=True)
+        for curve in (curve for curve in INFLUENCES if (curve, True) in sums):
+            # A row also moves an average by size through the size of its class.
+            terms, total = sums[curve, True]
+            values = np.array([area.value if (area := each.under(curve)) else 0 for each in self.areas])
+            of_sizes = design.errors((values - dot(sizes, values) / total)[truth])
+            sums[curve, True] = terms + of_sizes.terms, total
         return {key: Errors(np.asarray(terms) / total, df) for key, (terms, total) in sums.items()}
 
 
@@ -131,6 +138,15 @@ class AllScores(Basis):
 
     def micro(self, curve: Curve) -> Estimate:
         return mean_area([self.pooled.under(curve)], np.ones(1), [""])
+
+    def micro_of_shares(self, curve: Curve) -> float:
+        """Of a model that always gives the class shares, which already puts common classes first."""
+        sizes = self.part.confusion.quadrants.positives
+        shares, ties = (part[::-1] for part in np.unique(sizes / sizes.sum(), return_counts=True))
+        found, flagged = shares * ties, np.cumsum(ties)
+        if curve == "precision":
+            return float(found @ (np.cumsum(found) / flagged))
+        return float((ties - found) @ (np.cumsum(found) - found / 2)) / (len(sizes) - 1)
 
     def micro_errors(self, curve: Curve) -> Errors | None:
         steps, area = self.scores.pooled, self.pooled.under(curve)

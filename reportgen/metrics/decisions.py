@@ -16,6 +16,7 @@ from reportgen.metrics.confusion import Confusion, Quadrants
 from reportgen.metrics.counts import DecidedRows
 from reportgen.metrics.intervals import (
     NEEDS_ROWS,
+    TOO_FEW_CLUSTERS,
     Moments,
     between,
     effective_rows,
@@ -27,7 +28,7 @@ from reportgen.metrics.intervals import (
 from reportgen.metrics.measure import Basis, Computation
 from reportgen.metrics.numerics import NUDGE, blocks, ratio
 from reportgen.metrics.significance import binomial_tail
-from reportgen.metrics.variance import Design, Errors
+from reportgen.metrics.variance import LEAST_DF, Design, Errors
 
 CellInfluence = Callable[[Integers, Integers], Floats]
 """The influence of a row with each of these predicted and true classes."""
@@ -72,14 +73,14 @@ class Decisions(Basis):
             return None
         cells, (predicted, truth) = self.confusion, self.confusion.unseen_cells()
         seen = influence(cells.predicted, cells.truth)
-        # Half a row of each true class, moved between its most and its least influential cell.
+        # One row, shared among the true classes, moved between their most and least influential cells.
         every, true_class = np.append(seen, influence(predicted, truth)), np.append(cells.truth, truth)
         least, most = np.full(cells.classes, np.inf), np.full(cells.classes, -np.inf)
         np.minimum.at(least, true_class, every)
         np.maximum.at(most, true_class, every)
         moves = np.maximum(most - least, 0) * self.row_weights
         design = self._design_by_class if by_class else self.rows.design
-        return design.errors(seen[self._cell_of_row])._replace(unseen=float(moves @ moves) / 2)
+        return design.errors(seen[self._cell_of_row])._replace(unseen=float(moves @ moves) / cells.classes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -254,6 +255,8 @@ def effective_accuracy_rows(decisions: Decisions) -> float | None:
 def accuracy_p_value(decisions: Decisions) -> Estimate:
     if (rows := effective_accuracy_rows(decisions)) is None:
         return undefined(NEEDS_ROWS)
+    if decisions.clustered and (errors := ACCURACY.errors(decisions)) and errors.df < LEAST_DF:
+        return undefined(TOO_FEW_CLUSTERS)
     right = ACCURACY.sums(decisions)
     chance = binomial_tail(rows * right[0] / right[:2].sum(), rows, commonest_share(decisions))
     return point(chance, method="exact binomial test, one-sided")

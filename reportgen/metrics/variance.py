@@ -41,7 +41,7 @@ class Errors(NamedTuple):
     terms: Floats
     df: float
     unseen: float = 0
-    """The variance of half a row of each class, of the kind that a small sample may lack."""
+    """The variance of one more row, of the kind that a small sample may lack."""
 
     @property
     def se(self) -> float:

@@ -9,6 +9,7 @@ from reportgen.review.evidence.calibration import Fault, Place
 from reportgen.review.evidence.errors import Mistake
 from reportgen.review.evidence.sample import Loss, Sample
 from reportgen.review.evidence.slices import Confounding, Disparity, Weakness
+from reportgen.review.known import Known
 
 
 def measure(key: str) -> str:
@@ -41,25 +42,27 @@ def expected_and_observed(band: Band, label: str | None, sample: Sample) -> str:
     )
 
 
+def _shape(slope: Known) -> str:
+    if slope.high < 0:
+        return "run against the outcome"
+    if slope.low <= 0:
+        return "say nothing clear about the outcome"
+    return "are too extreme" if slope.value < 1 else "are bunched too closely"
+
+
 def of_fault(fault: Fault, sample: Sample) -> str:
     band, gap = fault.band, expected_and_observed(fault.band, fault.label, sample)
     if fault.slope is not None:
         slope = f"the calibration slope is {fault.slope.text(2)}, not 1"
         if fault.place is not None:
             return f"Where {where(fault.place)}, {slope}."
-        how = (
-            "run against the outcome"
-            if fault.slope.high < 0
-            else "are too extreme"
-            if fault.slope.value < 1
-            else "are bunched too closely"
-        )
-        return f"The {'' if sample.is_binary else 'top '}probabilities {how}: {slope}."
+        return f"The {'' if sample.is_binary else 'top '}probabilities {_shape(fault.slope)}: {slope}."
     if fault.place is not None:
         return f"Where {where(fault.place)}, the model {gap}."
     if fault.kind == "band":
         whose = "probabilities" if fault.label or sample.is_binary else "top probabilities"
-        return f"At {whose} {_span(band)} ({amount(round(band.rows, 1))} rows), the model {gap}."
+        rows = "" if sample.is_weighted else f" ({amount(band.rows)} rows)"
+        return f"At {whose} {_span(band)}{rows}, the model {gap}."
     too_high = band.expected > band.observed
     if fault.label is not None or sample.is_binary:
         return f"The probabilities run too {'high' if too_high else 'low'}: the model {gap}."
@@ -69,8 +72,7 @@ def of_fault(fault: Fault, sample: Sample) -> str:
 def of_contrast(place: Place, seen: Contrast) -> str:
     return (
         f"Where {where(place)}, {measure(seen.metric)} is {number(seen.value)}, against "
-        f"{number(seen.against)} "
-        "in the other slices."
+        f"{number(seen.against)} in the other slices."
     )
 
 

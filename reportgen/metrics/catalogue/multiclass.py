@@ -45,7 +45,7 @@ def _of_ranking(base: AnyMeasure, way: str) -> tuple[Computation[Any], Callable[
     curve, by_size = _CURVES[base.key], way == "weighted"
     if way == "micro":
         pooled = Of(AllScores, lambda basis: basis.micro(curve), lambda basis: basis.micro_errors(curve))
-        return pooled, lambda basis: 0.5 if curve == "roc" else 1 / len(basis.labels)
+        return pooled, lambda basis: basis.micro_of_shares(curve)
     by_class = Of(
         RankedClasses,
         lambda basis: basis.average(curve, by_size=by_size),

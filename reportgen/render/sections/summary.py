@@ -154,6 +154,12 @@ def finding_title(finding: Finding) -> str:
     return finding.title or finding.rule.replace("_", " ").capitalize()
 
 
+def _title_on_page_one(finding: Finding, evaluation: Evaluation) -> str:
+    """The answers above it are about the candidate, so a finding that is not must say so."""
+    is_of_others = evaluation.candidate is not None and evaluation.candidate not in finding.models
+    return finding_title(finding) + (", not of the candidate" if is_of_others and finding.models else "")
+
+
 def _lines(text: str, per_line: int) -> int:
     return max(1, math.ceil(width(text) / per_line))
 
@@ -255,12 +261,12 @@ def _findings(evaluation: Evaluation, lines: float, cut: Cut) -> tuple[list[Find
     fitting: list[Finding] = []
     for finding in raised:
         text = clipped(finding.text, 2 * cut.text)
-        shortened = msgspec.structs.replace(finding, title=finding_title(finding), text=text)
+        shortened = msgspec.structs.replace(finding, title=_title_on_page_one(finding, evaluation), text=text)
         lines -= _finding_lines(shortened)
         if lines < 0 and fitting:
             break
         fitting.append(shortened)
-    rest = [finding_title(finding) for finding in raised[len(fitting) :]]
+    rest = [_title_on_page_one(finding, evaluation) for finding in raised[len(fitting) :]]
     return (
         fitting,
         f"Also raised, and given in full under Checks: {clipped('; '.join(rest), 170)}." if rest else "",

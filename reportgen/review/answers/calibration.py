@@ -20,10 +20,8 @@ def believable(evidence: Evidence) -> Reply:
         text = sentences.of_fault(first, evidence.sample)
         if found.is_grave:
             return Reply("No", text, "bad")
-        return Reply(
-            "Not everywhere" if first.place or first.label else "Roughly",
-            f"{text} The gap is clear, but not large.",
-        )
+        size = "" if found.differs_by_slice else " The gap is clear, but not large."
+        return Reply("Not everywhere" if first.place or first.label else "Roughly", text + size)
     facts = in_numbers(found)
     if found.sure_mistakes:
         loss, guess = map(number, found.sure_mistakes)
@@ -35,7 +33,7 @@ def believable(evidence: Evidence) -> Reply:
         return Reply("Cannot tell", f"{facts} An engine cannot test that where rows are clustered.")
     if not found.is_shown_sound:
         why = (
-            f"The {evidence.sample.unit}s are too few to rule out a gap that matters."
+            f"A gap that matters is neither shown nor ruled out: that takes more {evidence.sample.unit}s."
             if found.slope
             else "The calibration slope is undefined."
         )

@@ -109,6 +109,9 @@ def _without_clear_skill(skill: Skill, text: str) -> Reply:
     found, chance, useful = (
         ([auc], 0.5, cutoffs.USEFUL_AUC) if auc else (skill.agreements, 0, cutoffs.USEFUL_AGREEMENT)
     )
+    if found and not any(each.is_bounded for each in found):
+        why = f"The {skill.sample.unit}s are too few" if skill.sample.is_too_small else "There is no interval"
+        return Reply("Cannot tell", f"{text} {why} to tell that from chance.")
     if any(each.high > useful for each in found):
         return Reply("Not shown", f"{text} The intervals neither show useful skill nor rule it out.")
     return Reply("Barely" if any(each.low > chance for each in found) else "No", text, "bad")

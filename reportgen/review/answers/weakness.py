@@ -45,7 +45,7 @@ def _weakest_class(evidence: Evidence) -> Reply:
     if errors.never_predicted:
         text += f" It never predicts {series([named(label, 30) for label in errors.never_predicted])}."
     elif mistake := errors.telling_mistake:
-        text += f" {sentences.of_mistake(mistake)}."
+        text += f" {'' if mistake.truth == worst else 'Elsewhere, '}{sentences.of_mistake(mistake)}."
     return Reply(f"On {named(worst, 24)}", text)
 
 

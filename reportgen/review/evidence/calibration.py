@@ -197,6 +197,10 @@ class Calibrated:
         return found
 
     @property
+    def differs_by_slice(self) -> bool:
+        return any(each.place for each in self.faults)
+
+    @property
     def _is_costly(self) -> bool:
         gain = self.model.recalibration_gain
         return bool(self.overall or self.in_bands) and gain is not None and gain >= cutoffs.GAIN_THAT_MATTERS

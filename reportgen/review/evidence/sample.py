@@ -67,11 +67,15 @@ class Sample:
         return dict(zip(self.classes, self.measured.models[0].sizes.by_class.tolist(), strict=True))
 
     @property
+    def is_weighted(self) -> bool:
+        return self.measured.problem.settings.weight is not None or self.rows.sample_prevalence is not None
+
+    @property
     def unit(self) -> str:
         """What an effective size counts."""
         if self.rows.clusters is not None:
             return "effective cluster"
-        return "row" if self.measured.problem.settings.weight is None else "effective row"
+        return "effective row" if self.is_weighted else "row"
 
     @property
     def has_one_class(self) -> bool:

@@ -82,7 +82,7 @@ class Skill:
 
     @lazy
     def agreements(self) -> list[Known]:
-        """From 0 for chance to 1. Kappa stays low for a rare class, and balanced accuracy for many small ones."""
+        """From 0 for chance to 1. A rare class keeps kappa low, and many small ones balanced accuracy."""
         if self.kappa is None or self.balanced_accuracy is None or self.sample.has_one_class:
             return []
         chance = 1 / len(self.sample.sizes)

@@ -145,7 +145,7 @@ class Sliced:
 
     @lazy
     def disparities(self) -> list[Disparity]:
-        """The clearest first, and before it the clearest that the base rates do not explain."""
+        """Those that the base rates do not explain come first, and among equals the clearest."""
         tests = [
             (column, at, contrast)
             for column in self.ranked_columns

@@ -56,7 +56,7 @@ def findings(
     found.append(models.models_differ(rivalries, candidate))
     return sorted(
         found,
-        key=lambda each: (STATUS_ORDER.index(each.status), not each.serious, candidate not in each.models),
+        key=lambda each: (STATUS_ORDER.index(each.status), candidate not in each.models, not each.serious),
     )
 
 

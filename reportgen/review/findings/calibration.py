@@ -23,9 +23,12 @@ def miscalibrated(evidence: Evidence) -> Outcome:
     gain = evidence.model.recalibration_gain
     if found.is_grave:
         told.append("Recalibrate before using the scores as probabilities.")
+    elif found.differs_by_slice:
+        told.append("The fault differs by slice, so one recalibration of all the rows would not mend it.")
     elif found.overall and gain is not None:
         saved = percent(gain) if gain >= 0.001 else "next to none"
-        told.append(f"The fault is small: recalibrating would save {saved} of the log loss.")
+        loss = "log loss" if evidence.sample.is_binary else "top probabilities’ log loss"
+        told.append(f"The fault is small: recalibrating would save {saved} of the {loss}.")
     else:
         told.append("The fault is small. Recalibrate if those rows matter.")
     return raised(" ".join(told))

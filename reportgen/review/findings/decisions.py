@@ -18,7 +18,9 @@ def accuracy_not_above_baseline(evidence: Evidence) -> Outcome:
     if sample.has_one_class:
         return not_applicable("Only one class occurs.")
     if accuracy.p_value is None:
-        return not_applicable("An engine cannot test it with so many clusters.")
+        return not_applicable(
+            f"It cannot be tested, as {evidence.record.metrics['accuracy_p_value'].reason}."
+        )
     own, p = percent(accuracy.own.value), p_clause(accuracy.p_value)
     guess = f"the {percent(accuracy.guess)} of always predicting {named(sample.commonest)}"
     if accuracy.beats_guess:
