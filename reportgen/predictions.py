@@ -61,6 +61,15 @@ class Problem:
     """As resolved: given again, they settle the same problem."""
 
 
+@dataclass(frozen=True)
+class SliceLoss:
+    column: str
+    value: str
+    rows: int
+    """With a true class, left out or not."""
+    lost: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Coverage:
     """What one model made of the rows with a true class, left out or not, as sums of weights by true class.
@@ -75,6 +84,8 @@ class Coverage:
     """Left out by --unanswered skip, as this model's predicted class is missing or off the list."""
     counted_wrong: Floats
     """The same rows without that flag."""
+    slices: tuple[SliceLoss, ...]
+    """Those of which this model left some rows out."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -72,6 +72,11 @@ _REDEFINED_SINCE_1 = (
         " ".join(f"findings.{rule}" for rule in _FINDINGS_REDEFINED_SINCE_1),
     ),
     Redefined(
+        "the finding too_good, which now looks at slices too",
+        "findings.too_good",
+        lambda report, model: bool(model.slices),
+    ),
+    Redefined(
         "the intervals of the calibration slope, intercept and observed/expected ratio under weights",
         " ".join(
             f"*.{key}.{part}"

@@ -1,12 +1,13 @@
 """Put together a model's `Coverage` from sums by true class, wherever the rows were summed."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
 from reportgen.load.plan import MISSING, OFF_LIST, Plan
-from reportgen.predictions import Coverage
+from reportgen.predictions import Coverage, SliceLoss, Slicing
 
 
 def by_class(plan: Plan, truth: Integers, amounts: Floats | None = None) -> Floats:
@@ -42,8 +43,24 @@ def unmatched_amounts(plan: Plan, read: Totals, truth: Integers, rows: Floats, a
     )
 
 
+def slice_losses(
+    slicing: Slicing, positions: Integers, rows: Floats | None, lost: Floats
+) -> Iterator[SliceLoss]:
+    """Each entry is a row, or a group of `rows`."""
+    sizes, losses = (np.bincount(positions, part, len(slicing.values)).tolist() for part in (rows, lost))
+    for value, size, loss in zip(slicing.values, sizes, losses, strict=True):
+        if loss:
+            yield SliceLoss(slicing.column, value, int(size), int(loss))
+
+
 def coverage(
-    plan: Plan, *, read: Floats, unmatched: Floats, unscored: Floats, unanswered: Floats
+    plan: Plan,
+    *,
+    read: Floats,
+    unmatched: Floats,
+    unscored: Floats,
+    unanswered: Floats,
+    slices: Iterable[SliceLoss],
 ) -> Coverage | None:
     """`unanswered` is without the rows that are unscored."""
     if not (unmatched.any() or unscored.any() or unanswered.any()):
@@ -54,4 +71,5 @@ def coverage(
         unscored=unscored + unmatched,
         skipped=unanswered if skip else nothing,
         counted_wrong=nothing if skip else unanswered,
+        slices=tuple(slices),
     )

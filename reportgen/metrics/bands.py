@@ -16,6 +16,7 @@ from reportgen.metrics.calibration import Probabilities
 from reportgen.metrics.curves import as_amount
 from reportgen.metrics.intervals import (
     NEEDS_ROWS,
+    TOO_FEW_CLUSTERS,
     between,
     exact_bounds,
     point,
@@ -133,6 +134,10 @@ class Banded:
             sums[edge] += sums[edge - 1]
         return sums
 
+    @property
+    def has_too_few_clusters(self) -> bool:
+        return (rows := self.probabilities.rows) is not None and rows.design.has_too_few_clusters
+
     def band(self, start: int, end: int) -> Band | None:
         """From one edge to another. Null if it has no rows."""
         hits, hit_w2, misses, miss_w2, expected, r2_w, r2_w2 = self._sums[:, start:end].sum(axis=1).tolist()
@@ -179,16 +184,20 @@ class Banded:
                 upper=band.upper,
                 rows=as_amount(band.rows),
                 mean_score=band.expected,
-                observed=_by_cluster(observed, band) if self.probabilities.clustered else observed,
+                observed=_by_cluster(observed, band, self.has_too_few_clusters)
+                if self.probabilities.clustered
+                else observed,
             )
             for band, observed in zip(self.each, proportions(hits, misses, hit_w2, miss_w2), strict=True)
             if band is not None
         ]
 
 
-def _by_cluster(observed: Estimate, band: Band) -> Estimate:
+def _by_cluster(observed: Estimate, band: Band, too_few: bool) -> Estimate:
     if (rows := band.effective) is None:
         return without_interval(observed, NEEDS_ROWS)
+    if too_few:
+        return without_interval(observed, TOO_FEW_CLUSTERS)
     rows = max(rows * (Z / t_quantile(max(band.df, 1))) ** 2, min(rows, band.df + 1))
     low, high = exact_bounds(np.array(band.observed), np.array(rows))
     se = math.sqrt(band.observed * (1 - band.observed) / rows)
@@ -252,7 +261,9 @@ def ece(bins: Bins) -> Estimate:
     rates = [record.observed for record in bins.records]
     widths = [rate.high - rate.low for rate in rates if rate.low is not None and rate.high is not None]
     if len(widths) < len(rates):
-        return without_interval(point(bins.ece), NEEDS_ROWS)
+        return without_interval(
+            point(bins.ece), TOO_FEW_CLUSTERS if bins.banded.has_too_few_clusters else NEEDS_ROWS
+        )
     # From the width of each bin's interval, since a bin that is all one class still has noise.
     noise = np.array(widths) / (2 * Z)
     se = math.sqrt(dot(bins.shares, bins.shares, noise, noise))

@@ -133,6 +133,13 @@ class Forecast(Probabilities):
             return None
         return self.errors(lambda outcome, _: fit.influence(outcome, self._row_logits))
 
+    def slope_errors(self) -> Errors | None:
+        errors = self.fit_errors(self.slope)
+        if errors is None or self.rows is None or self.rows.design.clusters is None:
+            return errors
+        assert isinstance(self.slope, Fit)
+        return self.rows.design.with_leverage(errors, self.slope.leverage(self._row_logits))
+
 
 def _coefficient(forecast: Forecast, fit: Fit, value: float) -> Estimate:
     groups, left_out = forecast.finite

@@ -51,6 +51,16 @@ class Fit(NamedTuple):
         influence: Floats = residual * (self.covariance[0] + self.covariance[1] * x) * is_finite
         return influence
 
+    def leverage(self, logits: Floats) -> Floats:
+        """In proportion to how far one unit of each row's weight holds the measured coefficient in place."""
+        is_finite = np.isfinite(logits)
+        x = np.where(is_finite, logits, 0).clip(-LARGEST_SCORE, LARGEST_SCORE)
+        fitted = sigmoid(self.intercept + self.slope * x)
+        shares: Floats = (
+            fitted * (1 - fitted) * (self.covariance[0] + self.covariance[1] * x) ** 2 * is_finite
+        )
+        return shares
+
 
 def finite_groups(logits: Tally) -> tuple[list[Group], float]:
     """The positives and the negatives, and the weight of the rows at exactly 0 or 1 that they leave out."""

@@ -132,6 +132,12 @@ class Design:
             terms if self.clusters is None else np.asarray(np.bincount(self.clusters, terms), np.float64), df
         )
 
+    def with_leverage(self, errors: Errors, of_rows: Floats) -> Errors:
+        """For a second coefficient, on which a cluster can pull harder than its weight alone would."""
+        assert self.clusters is not None
+        inflation, df = leverage(self.weights.sums(self.clusters, len(errors.terms), of_rows))
+        return Errors(errors.terms * inflation, min(errors.df, df))
+
     def cluster_effect(self, influence: Floats) -> float:
         """The factor, from 1 up, by which clusters and their few degrees of freedom widen a variance."""
         sum_w2 = self.weights.sum_w2

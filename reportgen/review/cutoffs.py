@@ -12,6 +12,7 @@ IMBALANCE = 4
 """The largest class over the smallest."""
 RARE = 0.1
 MANY_LEFT_OUT = 0.1
+"""Of all the rows, or of a slice."""
 MOST_UNSCORED = 0.01
 """Of any class."""
 

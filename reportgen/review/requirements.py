@@ -155,7 +155,10 @@ def _checked(gate: Gate, evidence: Evidence) -> Requirement:
 def check(gates: Sequence[Gate], models: Sequence[Evidence]) -> list[Requirement]:
     """Leaving the hard rows unscored must not lift a model over a requirement, so that implies one more."""
     losing = [each for each in models if each.loss is not None and each.loss.unscored]
-    needs_more = bool(gates and losing) and all(gate.key != "coverage" for gate in gates)
+    # A requirement on the coverage of another class says nothing of the rows that are lost.
+    covered = {(gate.label or EVERY_CLASS).casefold() for gate in gates if gate.key == "coverage"}
+    lost = {(each.loss.label or EVERY_CLASS).casefold() for each in losing if each.loss}
+    needs_more = bool(gates) and EVERY_CLASS not in covered and not lost <= covered
     implied = (
         parse(f"coverage[{EVERY_CLASS}]>={1 - MOST_UNSCORED:g}")._replace(implied=True)
         if needs_more

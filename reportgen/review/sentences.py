@@ -107,6 +107,8 @@ def of_mistake(mistake: Mistake) -> str:
 
 def of_loss(loss: Loss) -> str:
     rows = "the rows" if loss.label is None else f"the {named(loss.label, 30)} rows"
+    if loss.slice is not None:
+        rows += f" where {where(Place(loss.slice.column, loss.slice.value))}"
     return (
         f"It gave no {'score' if loss.unscored else 'answer'} for {percent(loss.share)} of {rows}, which "
         "are left out."

@@ -284,3 +284,16 @@ def test_a_clustered_interval_is_that_of_memory_or_is_null_with_its_reason(engin
         {each.metric: each.p_value for each in expected.comparisons if each.metric in tested}, rel=1e-4
     )
     assert not any(answer.tone == "good" for answer in found.answers if answer.key == "calibration")
+
+
+@pytest.mark.parametrize("by", ["site", "age"])
+def test_a_small_slice_left_unscored_is_named(engine, tmp_path, by):
+    table, small = two_classes(6000), np.arange(6000) < 30
+    table.assign(
+        p=table.p.mask(small), site=np.where(small, "annex", "main"), age=table.logit.mask(small)
+    ).to_parquet(tmp_path / "p.parquet")
+    found, expected = (
+        evaluate(tmp_path / "p.parquet", truth="y", score="p", by=by, engine=each) for each in (engine, None)
+    )
+    assert found.findings[0] == expected.findings[0]
+    assert found.findings[0].serious and f"100% of the rows where {by} is" in found.findings[0].text

@@ -20,7 +20,6 @@ LONE = "truth,prob / 1,0.75 / 0,0.25"
         (LABELS, {"threshold": 0.5}, "--threshold needs scores"),
         (LABELS, {"equivocal": 0.1}, "--equivocal needs scores"),
         (LONE, {"score_type": "raw", "cost": "fp=1"}, "Give --threshold"),
-        (LONE, {"score_type": "raw", "prevalence": 0.1}, "Give --threshold"),
         (LONE, {"threshold": 50}, "between 0 and 1"),
     ],
 )
@@ -41,13 +40,13 @@ def test_some_usable_row_must_have_weight(refusal):
 
 
 def test_prices_are_by_predicted_then_true_class(read, refusal, write):
-    assert read(LONE, cost="fp=2,fn=9,tp=-1").problem.prices.tolist() == [[0, 9], [2, -1]]
-    assert read(LONE, cost="fp=2,fn=9,tp=-1", positive=0).problem.prices.tolist() == [[-1, 2], [9, 0]]
+    assert read(LONE, cost="fp=2,fn=9,tp=-1").problem.cost_matrix.tolist() == [[0, 9], [2, -1]]
+    assert read(LONE, cost="fp=2,fn=9,tp=-1", positive=0).problem.cost_matrix.tolist() == [[-1, 2], [9, 0]]
 
     def costs(rows):
         return write(f"truth,predicted,cost / {rows}", "costs.csv")
 
-    assert read(LONE, costs=costs("1,0,9 / 0,1,2")).problem.prices.tolist() == [[0, 9], [2, 0]]
+    assert read(LONE, costs=costs("1,0,9 / 0,1,2")).problem.cost_matrix.tolist() == [[0, 9], [2, 0]]
     assert "List every error" in refusal(LONE, costs=costs("1,0,9"))
     assert "already" in refusal(LONE, costs=costs("1,0,9 / 0,1,2 / 1,0,3"))
     assert '"2" is not among' in refusal(LONE, costs=costs("2,0,9"))

@@ -206,3 +206,12 @@ def test_a_thousand_classes_with_clusters():
     assert metrics["accuracy"].se == approx(stats.sem(right[::3]), rel=1e-3)
     # Each class's sums are inflated by its few clusters' leverage.
     assert 1 <= metrics["balanced_accuracy"].se / metrics["accuracy"].se < 1.25
+
+
+def test_four_clusters_give_no_interval_and_no_verdict_on_skill():
+    truth, scores = binary(1000)
+    report = evaluate(truth=truth, score=scores, cluster=np.arange(1000) % 4, require="ece.high<=0.9")
+    assert [key for key, each in report.metrics.items() if each.high is not None] == []
+    assert not report.passed
+    assert report.answers[0].verdict == "Cannot tell"
+    assert finding(report, "accuracy_not_above_baseline").status == "not_applicable"

@@ -74,3 +74,45 @@ def test_of_two_classes_no_answer_is_the_wrong_one():
         for own in (np.where(SILENT, np.nan, pred), np.where(SILENT, 1 - truth, pred))
     )
     assert found == approx(expected)
+
+
+def answer(report, key):
+    return next(each for each in report.answers if each.key == key and each.model == report.candidate)
+
+
+def test_rows_that_the_baseline_leaves_out_do_not_excuse_the_challengers():
+    truth, scores = binary(4000)
+    rng = np.random.default_rng(3)
+    worse = np.clip(scores + rng.normal(0, 0.05, 4000), 0.001, 0.999)
+    hard = (truth == 1) & (worse < np.quantile(worse[truth == 1], 0.2))
+    old = np.where((truth == 0) & (rng.random(4000) < 0.25), np.nan, scores)
+    old = np.where(rng.random(4000) < 0.3, rng.permutation(scores), old)
+    report = evaluate(truth=truth, score={"old": old, "new": np.where(hard, np.nan, worse)})
+    assert (answer(report, "replace").verdict, answer(report, "replace").tone) == ("It depends", "neutral")
+    assert "leaves rows out" in answer(report, "replace").text
+
+
+def test_a_small_slice_left_unscored_blocks_green_answers():
+    truth, scores = binary(6000)
+    small = np.arange(6000) < 30
+    report = evaluate(truth=truth, score=np.where(small, np.nan, scores), by=np.where(small, "annex", "main"))
+    assert finding(report, "rows_left_out").serious
+    assert "no score for 100% of the rows where by is “annex”" in finding(report, "rows_left_out").text
+    assert "good" not in {each.tone for each in report.answers}
+
+
+def test_a_few_rows_unscored_at_random_block_nothing():
+    truth, scores = binary(6000)
+    report = evaluate(
+        truth=truth, score=np.where(np.arange(6000) < 30, np.nan, scores), by=np.arange(6000) % 3
+    )
+    assert answer(report, "skill").tone == "good"
+
+
+@pytest.mark.parametrize(
+    ("own", "passes"), [("coverage[0]>=0.99", False), ("coverage[1]>=0.5", True), ("coverage>=0.5", True)]
+)
+def test_only_a_requirement_on_the_lost_rows_replaces_the_implied_one(own, passes):
+    truth, scores = binary(2000)
+    blanked = np.where((truth == 1) & (scores < 0.3), np.nan, scores)
+    assert evaluate(truth=truth, score=blanked, require=["recall>=0.3", own]).passed is passes

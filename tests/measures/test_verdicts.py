@@ -47,7 +47,7 @@ def table(tp, fp, fn, tn):
         ),
         ({"truth": [1] * 2000}, BELIEF, "Cannot tell", "one class"),
         ({"truth": [1, 0], "score": [0.2, 0.8]}, BELIEF, "Unclear", "slope is undefined"),
-        ({"truth": TRUTH[:150], "score": SCORES[:150]}, BELIEF, "Unclear", "too few"),
+        ({"truth": TRUTH[:150], "score": SCORES[:150]}, BELIEF, "Unclear", "takes more rows"),
         (table(66, 31, 34, 69), FAILURE, "Both ways", "34% of the “1” rows"),
         (table(66, 0, 34, 69), FAILURE, "It misses positives", "flags none of"),
         (

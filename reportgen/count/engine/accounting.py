@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.count.engine.rows import USED
 from reportgen.evaluation import Rows
-from reportgen.load.coverage import Totals, by_class, coverage, unmatched_amounts
+from reportgen.load.coverage import Totals, by_class, coverage, slice_losses, unmatched_amounts
 from reportgen.load.engines.expressions import (
     AMOUNT,
     Frame,
@@ -21,8 +21,8 @@ from reportgen.load.engines.expressions import (
     summed,
 )
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.plan import Plan, check_rows_remain
-from reportgen.predictions import Coverage
+from reportgen.load.plan import MISSING, Plan, check_rows_remain
+from reportgen.predictions import Coverage, SliceLoss
 
 
 def account(
@@ -54,7 +54,7 @@ def account(
         clusters=plan.clustering.clusters if plan.clustering else None,
     )
     sums = {name: kept[name] for name in ("truth", "rows", "amount", "square")}
-    return rows, sums, _coverages(found, plan, source)
+    return rows, sums, _coverages(found, _slice_losses(everything, plan, source), plan, source)
 
 
 def _lost_amounts(plan: Plan, source: EngineSource) -> dict[str, nw.Expr]:
@@ -71,7 +71,26 @@ def _lost_amounts(plan: Plan, source: EngineSource) -> dict[str, nw.Expr]:
     return lost
 
 
-def _coverages(found: Sums, plan: Plan, source: EngineSource) -> tuple[Coverage | None, ...]:
+def _slice_losses(everything: Frame, plan: Plan, source: EngineSource) -> list[list[SliceLoss]]:
+    """By model. It takes a pass for each slice column, but only if some model leaves rows out."""
+    skips, lost = plan.problem.settings.unanswered == "skip", {}
+    for at, model in enumerate(plan.models):
+        gaps = map(source.has_gap, [model.unscored, model.unanswered] if skips else [model.unscored])
+        if tests := [test for test in gaps if test is not None]:
+            lost[f"lost{at}"] = one_if(combined(tests, nw.Expr.__or__))
+    losses: list[list[SliceLoss]] = [[] for _ in plan.models]
+    for place, slicing in enumerate(plan.problem.slicings if lost else ()):
+        known, key = everything.filter(nw.col("truth") != MISSING).with_columns(**lost), f"slice{place}"
+        found = summed(known, [key], rows=nw.len(), **{name: nw.col(name).sum() for name in lost})
+        for at, own in enumerate(losses):
+            if f"lost{at}" in lost:
+                own += slice_losses(slicing, found[key].astype(np.intp), found["rows"], found[f"lost{at}"])
+    return losses
+
+
+def _coverages(
+    found: Sums, in_slices: list[list[SliceLoss]], plan: Plan, source: EngineSource
+) -> tuple[Coverage | None, ...]:
     truth = found["truth"].astype(np.intp)
 
     def total(name: str) -> Floats:
@@ -88,6 +107,7 @@ def _coverages(found: Sums, plan: Plan, source: EngineSource) -> tuple[Coverage 
             unmatched=unmatched,
             unscored=total(f"unscored{at}"),
             unanswered=total(f"unanswered{at}"),
+            slices=in_slices[at],
         )
         for at in range(len(plan.models))
     )

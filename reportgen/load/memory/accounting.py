@@ -1,12 +1,14 @@
 """Account for the rows in memory: which are left out and why, and what each model covers."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from reportgen.arrays import Floats, Mask
-from reportgen.load.coverage import Totals, by_class, coverage, unmatched_amounts
+from reportgen.arrays import Floats, Integers, Mask
+from reportgen.load.coverage import Totals, by_class, coverage, slice_losses, unmatched_amounts
 from reportgen.load.memory.profile import MemorySource
-from reportgen.load.plan import Plan
-from reportgen.predictions import Coverage
+from reportgen.load.plan import MISSING, Plan
+from reportgen.predictions import Coverage, SliceLoss
 
 
 def complete_rows(plan: Plan, source: MemorySource) -> tuple[Mask, dict[str, int]]:
@@ -20,7 +22,7 @@ def complete_rows(plan: Plan, source: MemorySource) -> tuple[Mask, dict[str, int
     return kept, left_out
 
 
-def coverages(plan: Plan, source: MemorySource) -> list[Coverage | None]:
+def coverages(plan: Plan, source: MemorySource, slice_of_row: Sequence[Integers]) -> list[Coverage | None]:
     lost = [(source.has_gap(model.unscored), source.has_gap(model.unanswered)) for model in plan.models]
     if not source.unmatched_labels and all(mask is None for masks in lost for mask in masks):
         return [None] * len(lost)
@@ -30,7 +32,12 @@ def coverages(plan: Plan, source: MemorySource) -> list[Coverage | None]:
     def summed(rows: Mask) -> Floats:
         return by_class(plan, truth[rows], None if amounts is None else amounts[rows])
 
-    read = by_class(plan, truth, amounts)
+    def in_slices(lost: Mask) -> Iterator[SliceLoss]:
+        known = truth != MISSING
+        for slicing, positions in zip(plan.problem.slicings, slice_of_row, strict=True):
+            yield from slice_losses(slicing, positions[known], None, lost[known].astype(np.float64))
+
+    read, skips = by_class(plan, truth, amounts), plan.problem.settings.unanswered == "skip"
     unmatched = np.zeros_like(read)
     if source.unmatched_labels:
         unmatched = _unmatched(plan, source, Totals(by_class(plan, truth), read))
@@ -43,6 +50,7 @@ def coverages(plan: Plan, source: MemorySource) -> list[Coverage | None]:
             unmatched=unmatched,
             unscored=summed(unscored),
             unanswered=summed(unanswered & ~unscored),
+            slices=in_slices(unscored | unanswered if skips else unscored),
         )
         for unscored, unanswered in masks
     ]

@@ -27,9 +27,8 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
     weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
     amounts = [values > 0 for values in (weight, count) if values is not None]
     check_rows_remain(source.name, left_out, len(truth), bool(np.all(amounts, axis=0).any()))
-    slices = [
-        _slice(how, slicing, source, kept) for how, slicing in zip(plan.slices, problem.slicings, strict=True)
-    ]
+    slice_of_row = [_slice_positions(how, source) for how in plan.slices]
+    slices = [_slice(*each, kept) for each in zip(plan.slices, problem.slicings, slice_of_row, strict=True)]
     rows = Rows(
         read=source.rows,
         used=len(truth),
@@ -44,7 +43,9 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         truth=truth,
         outputs=tuple(
             replace(_outputs(model, spec, problem, truth, source, kept), coverage=covered)
-            for model, spec, covered in zip(plan.models, problem.models, coverages(plan, source), strict=True)
+            for model, spec, covered in zip(
+                plan.models, problem.models, coverages(plan, source, slice_of_row), strict=True
+            )
         ),
         weight=weight,
         count=count,
@@ -106,19 +107,23 @@ def _usable_as_it_is(values: Numbers, scoring: Scoring) -> bool:
     )
 
 
-def _slice(
-    how: Coding | Bands, slicing: Slicing, source: MemorySource, kept: Kept
-) -> tuple[Slicing, Integers]:
+def _slice_positions(how: Coding | Bands, source: MemorySource) -> Integers:
     if isinstance(how, Coding):
-        positions = source.positions(how)[kept]
-        if kept is EVERY_ROW:
-            return slicing, positions
-    else:
-        values = source.numbers((how.column,))[0][kept]
-        positions = np.zeros(len(values), np.int8)
-        for edge in how.edges:
-            positions += values > np.float64(edge)
-        positions[np.isnan(values)] = len(how.edges) + 1
+        return source.positions(how)
+    values = source.numbers((how.column,))[0]
+    positions = np.zeros(len(values), np.int8)
+    for edge in how.edges:
+        positions += values > np.float64(edge)
+    positions[np.isnan(values)] = len(how.edges) + 1
+    return positions
+
+
+def _slice(
+    how: Coding | Bands, slicing: Slicing, positions: Integers, kept: Kept
+) -> tuple[Slicing, Integers]:
+    positions = positions[kept]
+    if isinstance(how, Coding) and kept is EVERY_ROW:
+        return slicing, positions
     # A value whose rows were all left out is no slice.
     present = np.bincount(positions, minlength=len(slicing.values)) > 0
     shown = tuple(value for value, has_rows in zip(slicing.values, present, strict=True) if has_rows)

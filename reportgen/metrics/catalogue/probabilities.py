@@ -71,7 +71,7 @@ MEASURES: tuple[AnyMeasure, ...] = (
         direction=Direction.ONE,
         formula="slope of a logistic regression of the outcome on the logit",
         meaning="Below 1 the probabilities are spread too widely; above 1, too narrowly.",
-        compute=Of(Forecast, calibration.slope, lambda basis: basis.fit_errors(basis.slope)),
+        compute=Of(Forecast, calibration.slope, Forecast.slope_errors),
         no_skill=None,
         phrase="the calibration slope",
     ),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.evaluation import Comparison, Requirement, Tone
 from reportgen.formatting import counted, named, number, series
-from reportgen.review import cutoffs, sentences
+from reportgen.review import sentences
 from reportgen.review.answers import ONE_CLASS, Reply
 from reportgen.review.comparisons import Rivalry
 from reportgen.review.findings import MODEL_RULES
@@ -76,9 +76,10 @@ def _change(primary: Comparison, challengers: int) -> str:
 def _objections(
     rivalry: Rivalry, own: Outcomes, baseline: Outcomes, requirements: Sequence[Requirement]
 ) -> Iterator[str]:
-    loss, other_loss = rivalry.challenger.loss, rivalry.baseline.loss
-    if loss and loss.share > (other_loss.share + cutoffs.MOST_UNSCORED if other_loss else 0):
-        yield "it leaves out rows that the baseline answers"
+    if rivalry.challenger.loss:
+        yield "it leaves rows out, which could be the hard ones"
+    elif rivalry.challenger.sample.is_selected:
+        yield "that is only on the rows that every model answers"
 
     guards = list(filter(None, map(rivalry.on, rivalry.guards)))
     if worse := [sentences.change(each.comparison) for each in guards if each.comparison.outcome == "worse"]:

@@ -9,17 +9,19 @@ import numpy as np
 from reportgen.evaluation import Costs, Rows
 from reportgen.lazy import lazy
 from reportgen.measure.results import Measured, MeasuredModel, Sizes
-from reportgen.review.cutoffs import FEW, IMBALANCE, MOST_UNSCORED, RARE, TOO_FEW
+from reportgen.predictions import SliceLoss
+from reportgen.review.cutoffs import FEW, IMBALANCE, MANY_LEFT_OUT, MOST_UNSCORED, RARE, TOO_FEW
 
 
 class Loss(NamedTuple):
-    """The class of which the most rows were left out because one model did not answer them."""
+    """The class, or else the slice, that lost the most rows because one model did not answer them."""
 
     label: str | None
-    """Null for rows of a class that is not even known without them."""
+    """Null for a slice, and for rows of a class that is not even known without them."""
     share: float
     unscored: bool
     """For want of scores, as opposed to --unanswered skip."""
+    slice: SliceLoss | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,10 @@ class Sample:
             shares = (lost / np.where(totals > 0, totals, 1)).round(12)
             if shares[worst := int(shares.argmax())] > MOST_UNSCORED:
                 return Loss([*self.classes, None][worst], float(shares[worst]), unscored)
+        # Too few to show in any class, they can still be all that is known of a small slice.
+        deserted = [each for each in coverage.slices if each.lost >= max(TOO_FEW, MANY_LEFT_OUT * each.rows)]
+        if most := max(deserted, key=lambda each: each.lost / each.rows, default=None):
+            return Loss(None, most.lost / most.rows, unscored=not coverage.skipped.any(), slice=most)
         return None
 
     @lazy
