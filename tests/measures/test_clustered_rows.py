@@ -120,9 +120,10 @@ def test_errors_agree_with_the_cluster_robust_ones_of_statsmodels():
         "calibration_intercept": sm.GLM(truth, ones, binomial, offset=logit(scores)),
     }
     # Each sum is divided by 1 less its cluster's share of the rows.
-    assert {key: metrics[key].se for key in expected} == approx(
-        {key: model.fit(**robust).bse[-1] / (1 - 1 / 400) for key, model in expected.items()}, rel=1e-4
-    )
+    errors = {key: model.fit(**robust).bse[-1] / (1 - 1 / 400) for key, model in expected.items()}
+    # The slope's is divided again, by 1 less the cluster's share of the information: 1/400 on average.
+    assert 1 + 1 / 800 < metrics["calibration_slope"].se / errors.pop("calibration_slope") < 1 + 1 / 200
+    assert {key: metrics[key].se for key in errors} == approx(errors, rel=1e-4)
 
 
 def test_few_unequal_clusters_get_their_leverage_and_students_t():
