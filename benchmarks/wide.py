@@ -32,6 +32,7 @@ def api_cases(rows: int, _: Path) -> Cases:
         "40 slices": ({"site": np.char.add("s", random.integers(0, 40, rows).astype(str))}, {"by": "site"}),
         "two models": ({"other": score ** random.uniform(0.7, 1.4, rows)}, {"score": ["y_score", "other"]}),
         "ids": ({"key": random.permutation(rows)}, {"id": "key"}),
+        "clusters of five rows": ({"case": random.integers(0, rows // 5, rows)}, {"cluster": "case"}),
         "costs, prevalence, equivocal": ({}, {"cost": "fp=1,fn=5", "prevalence": 0.01, "equivocal": 0.1}),
     }
     for name, (columns, options) in variants.items():

@@ -1,4 +1,4 @@
-"""Public data sets that statsmodels and scikit-learn ship in; real models' held-out predictions out."""
+"""Write real models' held-out predictions on public data sets that come with statsmodels and scikit-learn."""
 
 from pathlib import Path
 

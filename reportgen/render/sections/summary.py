@@ -157,7 +157,7 @@ def finding_title(finding: Finding) -> str:
 def _title_on_page_one(finding: Finding, evaluation: Evaluation) -> str:
     """The answers above it are about the candidate, so a finding that is not must say so."""
     is_of_others = evaluation.format > 1 and finding.models and evaluation.candidate not in finding.models
-    return finding_title(finding) + (", not of the candidate" if is_of_others else "")
+    return finding_title(finding) + (" in another model" if is_of_others else "")
 
 
 def _lines(text: str, per_line: int) -> int:
