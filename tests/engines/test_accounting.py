@@ -61,7 +61,8 @@ def assert_same(engine, path, **options):
     for coverage, outputs in zip(coverages, expected.outputs, strict=True):
         assert (coverage is None) == (outputs.coverage is None)
         if coverage:
-            np.testing.assert_allclose(astuple(coverage), astuple(outputs.coverage))
+            np.testing.assert_allclose(astuple(coverage)[:-1], astuple(outputs.coverage)[:-1])
+            assert coverage.slices == outputs.coverage.slices
     first = expected.outputs[0]
     for name, values in ((scored.decision, first.predicted), (scored.confidence, first.scores)):
         if values is not None:
@@ -70,7 +71,7 @@ def assert_same(engine, path, **options):
     return expected, found
 
 
-TWO = {"truth": "sick", "score": ["p", "q"], "pred": ["call", "plain"], "weight": "w"}
+TWO = {"truth": "sick", "score": ["p", "q"], "pred": ["call", "plain"], "weight": "w", "by": ["tree", "sure"]}
 CONFIDENCE = {"truth": "sick", "score": "sure", "score_type": "confidence", "pred": "call"}
 CASES = {
     "two models": TWO,
