@@ -7,7 +7,7 @@ import pytest
 
 def sums(predictions, model=0):
     """Total, unscored, skipped and counted as wrong."""
-    return [own.tolist() for own in astuple(predictions.outputs[model].coverage)]
+    return [own.tolist() for own in astuple(predictions.outputs[model].coverage)[:4]]
 
 
 def test_a_model_that_answers_every_labelled_row_has_none(read):

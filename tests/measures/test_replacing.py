@@ -123,7 +123,7 @@ def test_a_clear_difference_must_also_be_a_fiftieth_of_the_baselines_errors(only
         (expit(logit(SCORES) - 2), {"cost": "fp=1,fn=5", "primary": "auc"}, "worse on cost"),
         (SCORES, {"require": "roc_auc>=0.95"}, "fails the requirement roc_auc>=0.95"),
         (0.98 * TRUTH + SCORES / 50, {}, "serious finding of its own"),
-        (np.where((TRUTH == 1) & (SCORES < 0.1), np.nan, SCORES), {}, "leaves out rows"),
+        (np.where((TRUTH == 1) & (SCORES < 0.1), np.nan, SCORES), {}, "leaves rows out"),
     ],
 )
 def test_one_objection_withholds_the_yes(new, options, words):
