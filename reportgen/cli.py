@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import shlex
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -16,7 +17,8 @@ import click
 from reportgen import report as api
 from reportgen.archive.checksums import JSON
 from reportgen.config import SETTINGS, build_options
-from reportgen.errors import ReportgenError
+from reportgen.errors import InputError, ReportgenError
+from reportgen.settings import flag
 from reportgen.threads import ctrl_c_deferred
 from reportgen.version import __version__
 
@@ -80,8 +82,8 @@ def commands() -> None:
 @single("--positive", metavar="CLASS", help="The class that counts as the event.")
 @single("--classes", metavar="A,B,C", help="The order of the classes, and of unnamed score columns.")
 @click.option("--ordered/--no-ordered", default=None, help="The classes are grades: add weighted kappas.")
-@single("--score-type", metavar="TYPE", help="probability, logit, raw or confidence.")
-@single("--threshold", metavar="T", help="A score of T or more is positive. [default: 0.5; logits 0]")
+@repeatable("--score-type", metavar="TYPE", help="probability, logit, raw, reversed or confidence.")
+@repeatable("--threshold", metavar="T", help="A score of T or more is positive. [default: 0.5; logits 0]")
 @single("--weight", metavar="COL", help="Sampling weights.")
 @single("--count", metavar="COL", help="How many times each row occurred.")
 @repeatable("--by", metavar="COL", help="Slice by a group, a number or a date. Repeatable.")
@@ -120,12 +122,18 @@ def build(config: str | None, **flags: Any) -> None:
         with ctrl_c_deferred():
             from reportgen import pipeline
 
-        evaluation = pipeline.run(
-            files[0] if len(files) == 1 else files,
-            {name: value for name, value in options.items() if name in SETTINGS},
-            while_waiting=(lambda: _warm_up(formats)) if formats else None,
-            on_stage=show_stage,
-        )
+        try:
+            evaluation = pipeline.run(
+                files[0] if len(files) == 1 else files,
+                {name: value for name, value in options.items() if name in SETTINGS},
+                while_waiting=(lambda: _warm_up(formats)) if formats else None,
+                on_stage=show_stage,
+            )
+        except InputError as error:
+            if not error.suggestion:
+                raise
+            line = _command_line(_given(flags | {"config": config} | error.suggestion))
+            raise InputError(f"{error}\nTry: {line}") from error
         report = api.Report(evaluation)
         show_stage("Writing the report")
         written = _save(report, options)
@@ -172,6 +180,18 @@ def verify(report: str, more_data: tuple[str, ...], data: tuple[str, ...]) -> No
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, ())}
+
+
+def _command_line(flags: dict[str, Any]) -> str:
+    words = ["reportgen", "build", *flags.pop("files", ())]
+    for name, value in flags.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        else:
+            words += [
+                word for own in (value if isinstance(value, tuple) else [value]) for word in (flag(name), own)
+            ]
+    return shlex.join(words)
 
 
 def _warm_up(formats: tuple[str, ...]) -> None:

@@ -67,7 +67,7 @@ def _wrong_type(key: str, value: Any) -> str | None:
         return "a path in quotes"
     if key == "force" and not isinstance(value, bool):
         return "true or false"
-    if isinstance(value, dict) and key not in ("cost", "meta"):
+    if isinstance(value, dict) and key not in ("cost", "meta", "threshold", "score_type", "sample", "names"):
         return "a value or a list"
     return None
 

@@ -1,7 +1,7 @@
 """The errors that users are meant to see, and the helpers that word them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 LONGEST_QUOTE = 80
 LONGEST_LISTING = 20
@@ -12,7 +12,14 @@ class ReportgenError(Exception):
 
 
 class InputError(ReportgenError, ValueError):
-    """The data or the settings cannot be evaluated as given."""
+    """The data or the settings cannot be evaluated as given.
+
+    Where one reading is likely, `suggestion` has the settings that give it, in place of any of those names.
+    """
+
+    def __init__(self, message: str, *, suggestion: Mapping[str, object] | None = None) -> None:
+        super().__init__(message)
+        self.suggestion = dict(suggestion or {})
 
 
 def quoted(text: object) -> str:

@@ -8,7 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from reportgen.settings import ScoreType, Settings
+from reportgen.model_options import ScoreType
+from reportgen.settings import Settings
 
 FORMAT = 2
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from reportgen.arrays import Floats, Integers
 from reportgen.evaluation import Rows
-from reportgen.settings import ScoreType, Settings
+from reportgen.model_options import ScoreType
+from reportgen.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,8 @@ from reportgen.archive.verifying import Verification, check_data, check_files
 from reportgen.archive.writing import default_folder, write_report
 from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
 from reportgen.evaluation import Evaluation
-from reportgen.settings import Engine, ScoreType, Unanswered, split_list
+from reportgen.model_options import ScoreType
+from reportgen.settings import Engine, Unanswered, split_list
 
 FilePath = str | os.PathLike[str]
 FORMATS = ("html", "pdf", "md", "json")
@@ -147,8 +148,8 @@ def evaluate(
     positive: object = None,
     classes: Iterable[object] | None = None,
     ordered: bool = False,
-    score_type: ScoreType | None = None,
-    threshold: float | None = None,
+    score_type: str | Sequence[str] | Mapping[str, ScoreType] | None = None,
+    threshold: float | str | Sequence[str] | Mapping[str, float | str] | None = None,
     weight: Any = None,
     count: Any = None,
     by: Any = None,

@@ -10,8 +10,16 @@ from typing import Any, Literal
 import msgspec
 
 from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.model_options import (
+    ScoreType,
+    ThresholdRule,
+    parse_score_type,
+    parse_threshold,
+    scope,
+    scoped,
+    value_for,
+)
 
-ScoreType = Literal["probability", "logit", "raw", "confidence"]
 Engine = Literal["duckdb", "spark"]
 Unanswered = Literal["wrong", "skip"]
 OUTCOMES = ("tp", "fp", "fn", "tn")
@@ -26,8 +34,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     positive: str | None = None
     classes: tuple[str, ...] = ()
     ordered: bool = False
-    score_type: ScoreType | None = None
-    threshold: float | None = None
+    score_type: ScoreType | tuple[str, ...] | None = None
+    threshold: float | tuple[str, ...] | None = None
+    """Like `score_type`, a plain value for every model, or else the texts of the flag."""
     weight: str | None = None
     count: str | None = None
     by: tuple[str, ...] = ()
@@ -45,6 +54,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     meta: dict[str, str] = {}
     encoding: str | None = None
     engine: Engine | None = None
+    compare: tuple[str, ...] = ()
+    """The names of the models that came in a file each."""
+    model: str | None = None
+    where: tuple[str, ...] = ()
+    pool: bool = False
+    split: str | None = None
+    sample: dict[str, str] = {}
+    judge: str | None = None
+    tune_on: str | None = None
+    earlier: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+
+    def score_type_of(self, model: str) -> ScoreType | None:
+        if not isinstance(self.score_type, tuple):
+            return self.score_type
+        return None if (text := value_for(model, self.score_type)) is None else parse_score_type(text)
+
+    def threshold_of(self, model: str) -> float | ThresholdRule | None:
+        if not isinstance(self.threshold, tuple):
+            return self.threshold
+        return None if (text := value_for(model, self.threshold)) is None else parse_threshold(text)
 
 
 def flag(field: str) -> str:
@@ -148,6 +178,40 @@ def _pairs(name: str, value: Any, example: str) -> list[tuple[str, str]]:
     return pairs
 
 
+def _by_model(parse: Callable[[str], object]) -> Callable[[str, Any], object]:
+    def parse_all(name: str, value: Any) -> object:
+        given = (
+            [scoped(model, _text(name, own)) for model, own in value.items()]
+            if isinstance(value, Mapping)
+            else _texts(name, [value] if getattr(value, "ndim", None) == 0 else value)
+        )
+        values: dict[str | None, object] = {}
+        for model, text in map(scope, given):
+            if values.setdefault(model, parse(text)) != parse(text):
+                whose = "" if model is None else f" for {quoted(model)}"
+                raise InputError(
+                    f'{flag(name)} is given twice{whose}. To give a model its own, write "MODEL: {text}".'
+                )
+        if list(values) == [None] and not isinstance(values[None], ThresholdRule):
+            return values[None]
+        return tuple(scoped(model, own) for model, own in values.items()) or None
+
+    return parse_all
+
+
+def _samples(name: str, value: Any) -> dict[str, str]:
+    pairs = _pairs(name, value, "validation=val.csv")
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("--sample gives one name twice. For a sample in several files, give a glob.")
+    return dict(pairs)
+
+
+def _names(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{label}={shown}" for label, shown in value.items())
+    return _classes(name, value)
+
+
 def _meta(name: str, value: Any) -> dict[str, str]:
     return dict(_pairs(name, value, "owner=Risk"))
 
@@ -170,10 +234,16 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "require": _texts,
     "classes": _classes,
     "ordered": _switch,
-    "threshold": _number,
+    "pool": _switch,
+    "compare": _texts,
+    "where": _texts,
+    "earlier": _texts,
+    "sample": _samples,
+    "names": _names,
+    "threshold": _by_model(parse_threshold),
     "prevalence": _number,
     "equivocal": _number,
-    "score_type": _choice("probability", "logit", "raw", "confidence"),
+    "score_type": _by_model(parse_score_type),
     "unanswered": _choice("wrong", "skip"),
     "engine": _choice("duckdb", "spark"),
     "cost": _cost,
@@ -190,8 +260,6 @@ def _check(settings: Settings) -> None:
         raise InputError(f"--equivocal is a distance, such as 0.1, not {settings.equivocal:g}.")
     if settings.cost and settings.costs:
         raise InputError("--cost and --costs both price the errors. Give one of them.")
-    if settings.labels and not settings.id:
-        raise InputError("--labels needs --id, the column on which the two files are joined.")
     for name in ("score", "by"):
         given = getattr(settings, name)
         if len(set(given)) < len(given):

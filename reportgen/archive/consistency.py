@@ -29,7 +29,7 @@ def contradictions(evaluation: Evaluation) -> Iterator[str]:
     yield from _unknown("default", record.defaulted, MEAN_MORE_IF_STATED)
     threshold = record.settings.threshold
     if "threshold" in record.defaulted and not (
-        threshold is None or is_even_odds(threshold, evaluation.models)
+        threshold is None or (isinstance(threshold, float) and is_even_odds(threshold, evaluation.models))
     ):
         yield f"a threshold of {threshold} is not the default"
 

@@ -46,7 +46,7 @@ def from_format_1(content: bytes) -> Evaluation:
 
     first, threshold = old.models[0].name, old.provenance.settings.threshold
     positives = old.class_counts.get(old.positive or "", 0)
-    defaulted = threshold is None or is_even_odds(threshold, old.models)
+    defaulted = threshold is None or (isinstance(threshold, float) and is_even_odds(threshold, old.models))
     return replace(
         old,
         candidate=first,

@@ -27,6 +27,8 @@ class Column:
     """Another column has the same name."""
     joined: bool = False
     """It comes from the labels file."""
+    model: str | None = None
+    """Where each model has a table of its own, the one that this column belongs to."""
     largest_whole: int | None = None
     """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
 

@@ -91,5 +91,6 @@ def person(name: str) -> str | None:
 def expected(settings: Settings) -> frozenset[str]:
     """The folded names by which a header can be told from a title."""
     named = [settings.truth, settings.weight, settings.count, settings.id, *settings.pred, *settings.by]
-    named += [item for spec in settings.score for item in (spec, *split_list(spec))]
+    specs = [spec for text in (*settings.score, *settings.pred) for spec in (text, text.partition("=")[2])]
+    named += [item for spec in specs for item in (spec, *split_list(spec))]
     return frozenset(fold(name) for name in (*TRUTH, *SCORE, *PREDICTION, *named) if name)

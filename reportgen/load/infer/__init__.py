@@ -2,7 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -30,6 +31,7 @@ from reportgen.load.infer.positive import infer_positive
 from reportgen.load.infer.roles import Roles, find_roles
 from reportgen.load.infer.score_type import check_weights, score_type
 from reportgen.load.infer.slices import infer_slices
+from reportgen.load.infer.titles import without_titles
 from reportgen.load.infer.unanswered import unanswered_sentences, with_free_text
 from reportgen.load.labels import loose, naming_for
 from reportgen.load.plan import Gap, Plan
@@ -40,6 +42,21 @@ from reportgen.settings import Settings
 
 def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = ()) -> Plan:
     """`costs` are the lines of the --costs file."""
+    plain, titles = without_titles(settings, Header(source.name, source.columns))
+    plan = _infer(source, plain, titles, costs)
+    if not any(titles):
+        return plan
+    resolved = replace(plan.problem.settings, score=settings.score, pred=settings.pred)
+    return dataclasses.replace(plan, problem=dataclasses.replace(plan.problem, settings=resolved))
+
+
+def _infer(
+    source: Source, settings: Settings, titles: Sequence[str | None], costs: Sequence[CostEntry]
+) -> Plan:
+    def titled(candidates: Sequence[Candidate]) -> list[Candidate]:
+        pairs = zip_longest(candidates, titles)
+        return [dataclasses.replace(each, title=title) if title else each for each, title in pairs]
+
     roles = find_roles(Header(source.name, source.columns), settings)
     # Twice the limit leaves room for several spellings of a class.
     levels = dict(zip(roles.labels, source.levels(roles.labels, 2 * MOST_CLASSES), strict=True))
@@ -48,14 +65,14 @@ def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = 
     check_truth(source.name, roles.truth, levels[roles.truth], settings)
     levels = with_free_text(source, levels, (*roles.predictions, *roles.found_predictions))
     try:
-        return _plan(source, roles, levels, find_candidates(roles, levels, settings), settings, costs)
+        return _plan(source, roles, levels, titled(find_candidates(roles, levels, settings)), settings, costs)
     except InputError:
         if not (unasked := inferred_scores(roles, levels, settings)):
             raise
     # Scores that nobody asked for must not stand in the way of the prediction that was named.
     (column,) = roles.predictions
     alone = Candidate(name=settings.pred[0], prediction=column, decides=True)
-    plan = _plan(source, roles, levels, [alone], settings, costs)
+    plan = _plan(source, roles, levels, titled([alone]), settings, costs)
     note = f"{listing(unasked)} could not be used as scores. Name the scores with --score to see why."
     # Were a guessed positive class recorded as given, repeating the run might take the scores after all.
     resolved = replace(plan.problem.settings, positive=settings.positive)
@@ -169,7 +186,7 @@ def _extents(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> d
     for column in roles.amounts:
         check_weights(source, (column,), extents[column,], whole=column == roles.count)
     for each in candidates:
-        if each.title and math.isnan(extents[each.scores].low):
+        if each.title and each.scores and math.isnan(extents[each.scores].low):
             raise InputError(f"{source.name}: {quoted(each.name)} is empty. Name the scores with --score.")
     return extents
 
@@ -190,14 +207,18 @@ def _resolved(settings: Settings, roles: Roles, models: Sequence[Model], positiv
             score=(only.spec.name,) if only.plan.scoring else (),
             pred=(column.name,) if column else (),
         )
+
+    def alike(values: Collection[object], given: object) -> bool:
+        return len(values) == 1 and not isinstance(given, tuple)
+
     kinds = {model.spec.score_type for model in models}
     thresholds = {model.spec.threshold for model in models}
     return replace(
         settings,
         truth=roles.truth.name,
         positive=positive,
-        score_type=kinds.pop() if len(kinds) == 1 else None,
-        threshold=thresholds.pop() if len(thresholds) == 1 else None,
+        score_type=kinds.pop() if alike(kinds, settings.score_type) else settings.score_type,
+        threshold=thresholds.pop() if alike(thresholds, settings.threshold) else settings.threshold,
         labels=settings.labels and PurePath(settings.labels).name,
         costs=settings.costs and PurePath(settings.costs).name,
     )

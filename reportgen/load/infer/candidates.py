@@ -29,7 +29,7 @@ class Candidate:
     name: str
     """What a message calls its scores, or else its prediction."""
     title: str | None = None
-    """The model's name, where that is a --pred beside scores that were found."""
+    """The model's name, where one was given, or is that of a --pred beside scores that were found."""
     scores: Group = ()
     prediction: Column | None = None
     decides: bool = False
@@ -37,6 +37,10 @@ class Candidate:
     consulted: tuple[Column, ...] = ()
     """Predictions that a lone score could be the confidence of."""
     confidence: bool = False
+
+    @property
+    def model(self) -> str:
+        return self.title or self.name
 
     @property
     def lone(self) -> bool:

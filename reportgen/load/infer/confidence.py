@@ -26,9 +26,10 @@ class ConfidenceTest:
     settings: Settings
 
     def apply(self, model: Candidate, extent: Extent) -> Candidate:
-        if self.settings.score_type == "confidence":
+        stated = self.settings.score_type_of(model.model)
+        if stated == "confidence":
             return self._declared(model)
-        if not model.lone or self.settings.score_type or not self._could_be(model.scores[0], extent):
+        if not model.lone or stated or not self._could_be(model.scores[0], extent):
             return model
         score = model.scores[0]
         by_name = names.fold(score.name) in names.CONFIDENCE
@@ -86,7 +87,7 @@ class ConfidenceTest:
             )
         if not self.settings.pred and len(set(model.consulted) - {self.roles.pipeline_label}) > 1:
             raise self.roles.spare.two_candidates([column.name for column in model.consulted], "--pred")
-        found_decides = not self.settings.score and self.settings.threshold is None
+        found_decides = not self.settings.score and self.settings.threshold_of(model.model) is None
         return replace(model, prediction=label, decides=model.decides or found_decides, confidence=True)
 
     def _unsure(self, score: Column, why: str) -> InputError:

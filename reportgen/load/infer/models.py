@@ -12,8 +12,9 @@ from reportgen.load.infer.gaps import NO_PREDICTION, NO_SCORE
 from reportgen.load.infer.positive import scored_class
 from reportgen.load.plan import NO_ANSWER, Gap, ModelPlan, Scoring, Step
 from reportgen.load.profile import Extent, Levels
+from reportgen.model_options import ScoreType
 from reportgen.predictions import ModelSpec
-from reportgen.settings import ScoreType, Settings, flag
+from reportgen.settings import Settings, flag
 
 Decider = Literal["threshold", "top_score", "column"] | None
 
@@ -66,7 +67,8 @@ def binary_model(
 ) -> Model:
     if scores is None:
         return _model(model, classes, levels, decided_by="column")
-    threshold = DEFAULT_THRESHOLDS.get(scores.kind) if settings.threshold is None else settings.threshold
+    stated = settings.threshold_of(model.model)
+    threshold = stated if isinstance(stated, float) else DEFAULT_THRESHOLDS.get(scores.kind)
     decided_by: Decider = "column" if model.decides else None if threshold is None else "threshold"
     scored = _binary_scoring(model, scores, classes, positive)
     found = _model(model, classes, levels, decided_by=decided_by, scored=scored, threshold=threshold)
@@ -133,9 +135,7 @@ def _model(
     scored: Scored | None = None,
     threshold: float | None = None,
 ) -> Model:
-    spec = ModelSpec(
-        name=model.title or model.name, score_type=None, decided_by=decided_by, threshold=threshold
-    )
+    spec = ModelSpec(name=model.model, score_type=None, decided_by=decided_by, threshold=threshold)
     scoring, predicted, reading = None, None, []
     if scored:
         kind, extent = scored.scores.kind, scored.scores.extent
@@ -191,7 +191,7 @@ def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Se
             else "needs probabilities or logits, not raw scores."
         )
         refuse(["equivocal"], why)
-    if settings.threshold is not None and kinds & {"probability", "confidence"}:
+    if isinstance(settings.threshold, float) and kinds & {"probability", "confidence"}:
         if "logit" in kinds:
             refuse(["threshold"], "cannot serve both probabilities and logits. Save the models on one scale.")
         if not 0 <= settings.threshold <= 1:

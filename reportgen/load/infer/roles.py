@@ -8,6 +8,7 @@ from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load import names
 from reportgen.load.columns import Column, Group
 from reportgen.load.header import Header
+from reportgen.load.infer.titles import without_titles
 from reportgen.load.labels import number
 from reportgen.settings import Settings, split_list
 
@@ -60,6 +61,7 @@ def find_roles(header: Header, settings: Settings) -> Roles:
     def optional(name: str | None, flag: str) -> Column | None:
         return None if name is None else _plain(header.named(name, flag), flag)
 
+    settings, _ = without_titles(settings, header)
     _check_pairing(settings)
     truth = _find_truth(header, settings)
     weight, count = optional(settings.weight, "--weight"), optional(settings.count, "--count")

@@ -8,7 +8,8 @@ from reportgen.load import names
 from reportgen.load.columns import Group, Location, width
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.profile import Extent, Fault, Source
-from reportgen.settings import ScoreType, Settings
+from reportgen.model_options import ScoreType
+from reportgen.settings import Settings
 
 SLACK = 1e-4
 SUM_SLACK = 1e-3
@@ -19,7 +20,7 @@ LARGEST = sys.float_info.max
 
 def score_type(source: Source, model: Candidate, extent: Extent, settings: Settings) -> ScoreType:
     group = model.scores
-    kind = settings.score_type or _inferred(source, model, extent)
+    kind = settings.score_type_of(model.model) or _inferred(source, model, extent)
     if kind == "raw":
         _check_finite(source, group, extent, low=-LARGEST)
     elif kind == "logit":
