@@ -7,7 +7,8 @@ from reportgen.load import names
 from reportgen.load.cost_entry import CostEntry
 from reportgen.load.header import Header
 from reportgen.load.labels import spelling
-from reportgen.load.read.files import File, open_shard
+from reportgen.load.read.files import File
+from reportgen.load.read.opening import open_shard
 from reportgen.load.read.table import Table
 
 
