@@ -19,9 +19,10 @@ from reportgen.load.memory.apply import apply
 from reportgen.load.memory.profile import MemorySource
 from reportgen.load.read.capacity import check_rows_fit
 from reportgen.load.read.costs import read_costs
-from reportgen.load.read.files import File, find_files, open_shards
+from reportgen.load.read.files import File, find_files
 from reportgen.load.read.keywords import check_aligned, check_series_names, name_arrays, split_options
 from reportgen.load.read.onehot import with_plain_truth
+from reportgen.load.read.opening import open_shards
 from reportgen.load.read.records import record_columns
 from reportgen.load.read.table import Shard, Table
 from reportgen.load.read.values import IN_MEMORY, Held, is_pandas, table_columns
