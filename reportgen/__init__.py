@@ -2,7 +2,7 @@
 
 from reportgen.archive.verifying import Verification
 from reportgen.errors import InputError, ReportgenError
-from reportgen.report import Report, evaluate, read_report, verify
+from reportgen.report import Report, compare, evaluate, read_report, verify
 from reportgen.version import __version__
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "ReportgenError",
     "Verification",
     "__version__",
+    "compare",
     "evaluate",
     "read_report",
     "verify",

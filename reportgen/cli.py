@@ -4,63 +4,26 @@ import atexit
 import gc
 import io
 import os
-import shlex
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import click
 
 from reportgen import report as api
 from reportgen.archive.checksums import JSON
-from reportgen.config import SETTINGS, build_options
+from reportgen.config import DEFAULT_CONFIG, SETTINGS, build_options
 from reportgen.errors import InputError, ReportgenError
-from reportgen.settings import flag
+from reportgen.flags import OUTPUT, REVIEW, Grouped, command_line, options_of
+from reportgen.settings import make_settings
 from reportgen.threads import ctrl_c_deferred
 from reportgen.version import __version__
 
 DONE, FAILED, REFUSED, CRASHED, INTERRUPTED = 0, 1, 2, 3, 130
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-def _only_value(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    if len(set(values)) > 1:
-        raise click.UsageError(f"{option.opts[-1]} takes one value but was given twice. Give it once.")
-    return values[0] if values else None
-
-
-def _comma_joined(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
-    return ",".join(values) if values else None
-
-
-def single(*names: str, metavar: str, help: str) -> Callable[[Command], Command]:
-    """An option with one value. Left to itself, click would keep the last of several without a word."""
-    return click.option(*names, metavar=metavar, help=help, multiple=True, callback=_only_value)
-
-
-def comma_list(name: str, *, metavar: str, help: str) -> Callable[[Command], Command]:
-    return click.option(name, metavar=metavar, help=help, multiple=True, callback=_comma_joined)
-
-
-def repeatable(name: str, *, metavar: str, help: str) -> Callable[[Command], Command]:
-    return click.option(name, metavar=metavar, help=help, multiple=True)
-
-
-def output_options(command: Command) -> Command:
-    options: list[Callable[[Command], Command]] = [
-        single("-o", "--output", metavar="DIR", help="Where to write. [default: reports/NAME-FINGERPRINT]"),
-        comma_list("--format", metavar="LIST", help="Any of html, pdf, md, json. [default: html,pdf]"),
-        single("--template", metavar="DIR", help="Templates and CSS that override the built-in ones."),
-        click.option(
-            "--force", is_flag=True, default=None, help="Replace a report of other data or settings."
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+SCOPES = '"MODEL: " before the value of --threshold, --score-type or --require limits it to that model.'
 
 
 @click.group(
@@ -72,78 +35,107 @@ def commands() -> None:
     """Turn a classifier's saved outputs into an evaluation report that can be checked years later."""
 
 
-@commands.command(short_help="Evaluate predictions and write the report.")
-@click.argument("files", nargs=-1, metavar="[FILE]...")
-@single("--truth", metavar="COL", help="The true class.")
-@repeatable(
-    "--score", metavar="SPEC", help="A column, comma list or glob of scores. Repeat to compare models."
+@commands.command(
+    cls=Grouped,
+    params=options_of(REVIEW),
+    epilog=SCOPES,
+    short_help="Evaluate predictions and write the report.",
 )
-@repeatable("--pred", metavar="COL", help="The predicted class. Repeat to compare models.")
-@single("--positive", metavar="CLASS", help="The class that counts as the event.")
-@single("--classes", metavar="A,B,C", help="The order of the classes, and of unnamed score columns.")
-@click.option("--ordered/--no-ordered", default=None, help="The classes are grades: add weighted kappas.")
-@repeatable("--score-type", metavar="TYPE", help="probability, logit, raw, reversed or confidence.")
-@repeatable("--threshold", metavar="T", help="A score of T or more is positive. [default: 0.5; logits 0]")
-@single("--weight", metavar="COL", help="Sampling weights.")
-@single("--count", metavar="COL", help="How many times each row occurred.")
-@repeatable("--by", metavar="COL", help="Slice by a group, a number or a date. Repeatable.")
-@single("--id", metavar="COL", help="Identifies a row: finds repeats, and joins --labels.")
-@single("--cluster", metavar="COL", help="Rows that share a value are not independent. Or: none.")
-@single("--unanswered", metavar="HOW", help="A missing or off-list prediction is: wrong (default), or skip.")
-@single("--labels", metavar="FILE", help="A second file that holds the truth, joined on --id.")
-@comma_list("--cost", metavar="fp=1,fn=5", help="The cost of tp, fp, fn and tn. A gain is negative.")
-@single("--costs", metavar="FILE", help="A table of costs with columns predicted, truth, cost.")
-@single("--prevalence", metavar="P", help="Reweight the classes to this share of positives.")
-@single("--equivocal", metavar="Z", help="Make no call within Z of the threshold.")
-@single("--primary", metavar="KEY", help="The measure that decides between models.")
-@repeatable("--require", metavar="RULE", help='Exit 1 unless it holds, as in "roc_auc.low>=0.8". Repeatable.')
-@single("--title", metavar="TEXT", help="The report's title.")
-@repeatable("--meta", metavar="KEY=VALUE", help="Owner, version, intended use and the like. Repeatable.")
-@single("--encoding", metavar="NAME", help="The encoding of text files. [default: UTF-8]")
-@single("--engine", metavar="NAME", help="Count in duckdb or spark, not in memory.")
-@single("--config", metavar="FILE", help="Read settings from this TOML file. Flags win.")
-@output_options
-def build(config: str | None, **flags: Any) -> None:
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+def build(files: tuple[str, ...], **flags: Any) -> None:
     """Evaluate the predictions in FILE and write report.html, report.pdf and report.json.
 
-    FILE is CSV, TSV, Parquet, Feather, JSON, JSON Lines, xlsx or npz, or - for standard input. Several files
-    are parts of one table. With no FILE, reportgen.toml is read. Columns with customary names need no flag.
+    FILE is CSV, TSV, Parquet, Feather, JSON, JSON Lines, xlsx, npy or npz, or - for standard input. Several
+    files are parts of one table. Columns with customary names need no flag. reportgen.toml is read if it is
+    there, and may name the files.
 
     \b
       reportgen build predictions.csv
       reportgen build test.parquet --truth churned --score old --score new --by region
-      reportgen build predictions.csv --cost fp=1,fn=20 --require "recall>=0.8"
+      reportgen build test.csv --sample validation=val.csv --threshold fpr=0.01 --tune-on validation
+      reportgen build predictions.csv --earlier 'archive/*' --require "psi<=0.1"
     """
-    options = build_options(_given(flags), None if config is None else Path(config))
+    _review("build", files, _given(flags))
+
+
+@commands.command(
+    cls=Grouped, params=options_of(REVIEW), epilog=SCOPES, short_help="Compare models that have a file each."
+)
+@click.argument("files", nargs=-1, metavar="[[NAME=]FILE]...")
+def compare(files: tuple[str, ...], **flags: Any) -> None:
+    """Compare models on the same rows, the baseline first, and write the report as build does.
+
+    The files are joined on their id, or else by position if the truth agrees row for row. A model is named
+    after its file, or after the part of the path that differs.
+
+    \b
+      reportgen compare old.csv new.csv
+      reportgen compare prod=live.csv runs/*/predictions.csv --require "roc_auc.change.low>=-0.01"
+      reportgen compare tuning.csv --model learner
+    """
+    _review("compare", files, _given(flags))
+
+
+def _review(command: str, files: tuple[str, ...], flags: dict[str, Any]) -> None:
+    config = _config(flags)
+    given = {name: value for name, value in flags.items() if name not in ("config", "no_config")}
+    options = build_options(given | _given({"compare" if command == "compare" else "files": files}), config)
     formats = api.page_formats(options.get("format", api.DEFAULT_FORMAT))
     api.template_folder(options.get("template"))
-    files = list(options["files"])
+    data = list(options.get("compare") or options["files"])
     with _progress("Starting") as show_stage:
         with ctrl_c_deferred():
             from reportgen import pipeline
 
         try:
             evaluation = pipeline.run(
-                files[0] if len(files) == 1 else files,
+                data[0] if len(data) == 1 else data,
                 {name: value for name, value in options.items() if name in SETTINGS},
+                compare=command == "compare" or "compare" in options,
                 while_waiting=(lambda: _warm_up(formats)) if formats else None,
                 on_stage=show_stage,
             )
         except InputError as error:
-            if not error.suggestion:
-                raise
-            line = _command_line(_given(flags | {"config": config} | error.suggestion))
-            raise InputError(f"{error}\nTry: {line}") from error
+            notes = [f"Settings were also read from {config}."] if files and config == DEFAULT_CONFIG else []
+            notes += [_suggested(command, files or data, flags, options, error.suggestion)] * bool(
+                error.suggestion
+            )
+            raise InputError("\n".join([str(error), *notes])) from error
         report = api.Report(evaluation)
         show_stage("Writing the report")
         written = _save(report, options)
-    _say(f"{str(report).rstrip()}\n\n{written}")
+    read = f"Read {config}\n" if config and "config" not in flags else ""
+    _say(f"{str(report).rstrip()}\n\n{read}{written}")
     sys.exit(DONE if report.passed else FAILED)
 
 
-@commands.command(short_help="Make the pages again from a stored report.")
+def _config(flags: dict[str, Any]) -> Path | None:
+    if "config" in flags and "no_config" in flags:
+        raise click.UsageError("--config names a file, and --no-config asks for none. Give one of them.")
+    if "config" in flags:
+        return Path(flags["config"])
+    return DEFAULT_CONFIG if "no_config" not in flags and DEFAULT_CONFIG.exists() else None
+
+
+def _suggested(
+    command: str,
+    files: Sequence[str],
+    flags: dict[str, Any],
+    options: dict[str, Any],
+    suggestion: dict[str, Any],
+) -> str:
+    """A condition adds to the others. Any other flag takes the place of what was given."""
+    if "where" in suggestion:
+        earlier = make_settings({"where": options.get("where")}).where
+        suggestion["where"] = tuple(
+            dict.fromkeys((*earlier, *make_settings({"where": suggestion["where"]}).where))
+        )
+    compares = suggestion.pop("compare", False) or "model" in suggestion or "compare" in options
+    return "Try: " + command_line("compare" if compares else command, files, _given(flags | suggestion))
+
+
+@commands.command(params=options_of(OUTPUT), short_help="Make the pages again from a stored report.")
 @click.argument("report")
-@output_options
 def render(report: str, **flags: Any) -> None:
     """Make the same pages again, without the data. REPORT is a report.json, a report.pdf or their folder."""
     with _progress("Writing the report"):
@@ -154,7 +146,9 @@ def render(report: str, **flags: Any) -> None:
 @commands.command(short_help="Check that a report is unchanged and matches its data.")
 @click.argument("report")
 @click.argument("more_data", nargs=-1, metavar="[--data FILE...]")
-@repeatable("--data", metavar="FILE...", help="The input files: check that they give the same numbers.")
+@click.option(
+    "--data", metavar="FILE...", multiple=True, help="The inputs: check that they give the same numbers."
+)
 def verify(report: str, more_data: tuple[str, ...], data: tuple[str, ...]) -> None:
     """Check that REPORT, a folder or a lone PDF, is as it was written. Exit 1 and say what differs if not.
 
@@ -180,18 +174,6 @@ def verify(report: str, more_data: tuple[str, ...], data: tuple[str, ...]) -> No
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, ())}
-
-
-def _command_line(flags: dict[str, Any]) -> str:
-    words = ["reportgen", "build", *flags.pop("files", ())]
-    for name, value in flags.items():
-        if isinstance(value, bool):
-            words.append(flag(name if value else f"no_{name}"))
-        else:
-            words += [
-                word for own in (value if isinstance(value, tuple) else [value]) for word in (flag(name), own)
-            ]
-    return shlex.join(words)
 
 
 def _warm_up(formats: tuple[str, ...]) -> None:

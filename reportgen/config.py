@@ -7,32 +7,33 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, near_miss, quoted
+from reportgen.paths import named_path
 from reportgen.settings import Settings, make_settings
 
 DEFAULT_CONFIG = Path("reportgen.toml")
-SETTINGS = Settings.__struct_fields__
-KEYS = ("files", "output", "format", "template", "force", *SETTINGS)
-PATH_KEYS = ("output", "template", "labels", "costs")
+SETTINGS = tuple(name for name in Settings.__struct_fields__ if name != "compare")
+DATA_KEYS = ("files", "compare")
+KEYS = (*DATA_KEYS, "output", "format", "template", "force", *SETTINGS)
+PATH_KEYS = ("output", "template", "costs")
+PATTERN_KEYS = ("files", "labels", "earlier")
 
 
 def build_options(flags: Mapping[str, Any], config: Path | None) -> dict[str, Any]:
-    """The file is read when it is named, or when no data is. `flags` holds only those that were given."""
-    if config is None and "files" in flags:
-        return dict(flags)
-    if config is None and not DEFAULT_CONFIG.exists():
-        raise InputError(
-            "Name a file of predictions, as in `reportgen build predictions.csv`, "
-            f"or list it under `files` in {DEFAULT_CONFIG}."
-        )
-    path = config or DEFAULT_CONFIG
-    configured = read_config(path)
-    if "cost" in flags or "costs" in flags:  # two ways to give one setting
-        configured = {key: value for key, value in configured.items() if key not in ("cost", "costs")}
+    """`flags` holds only those that were given, and the data under `files` or `compare`."""
+    configured = read_config(config) if config else {}
+    for ways in (("cost", "costs"), DATA_KEYS):  # to give one setting
+        if flags.keys() & set(ways):
+            configured = {key: value for key, value in configured.items() if key not in ways}
     options = {**configured, **flags}
     if "meta" in configured and "meta" in flags:
         options["meta"] = _meta(configured) | _meta(flags)
-    if not options.get("files"):
-        raise InputError(f'{path} names no data. Add a line such as: files = ["predictions.csv"]')
+    if not any(options.get(key) for key in DATA_KEYS):
+        raise InputError(
+            f'{config} names no data. Name a file, or add a line such as: files = ["predictions.csv"]'
+            if config
+            else "Name a file of predictions, as in `reportgen build predictions.csv`, "
+            f"or list it under `files` in {DEFAULT_CONFIG}."
+        )
     return options
 
 
@@ -54,20 +55,46 @@ def read_config(path: Path) -> dict[str, Any]:
         options[key] = value
     for key in options.keys() & PATH_KEYS:
         options[key] = str(path.parent / Path(options[key]).expanduser())
-    if "files" in options:
-        options["files"] = [_data_path(path.parent, name) for name in _as_list(options["files"])]
+    for key in options.keys() & PATTERN_KEYS:
+        options[key] = [_data_path(path.parent, name) for name in _as_list(options[key])]
+    for key in options.keys() & ("compare", "sample"):
+        options[key] = _named_paths(path.parent, options[key])
+    if all(key in options for key in DATA_KEYS):
+        raise InputError(
+            f"{path} has both `files` and `compare`. Keep one: `compare` takes a file for each model."
+        )
     return options
+
+
+def _named_paths(folder: Path, value: Any) -> list[str]:
+    """Of a table of names, or of texts such as NAME=FILE."""
+    if isinstance(value, dict):
+        pairs = [(name, path) for name, own in value.items() for path in _as_list(own)]
+    else:
+        pairs = [named_path(text, folder) for text in _as_list(value)]
+    return [("" if name is None else f"{name}=") + _data_path(folder, path) for name, path in pairs]
 
 
 def _wrong_type(key: str, value: Any) -> str | None:
     """What the value should have been. The values of settings are left to `make_settings`."""
-    if key in ("files", "format") and not all(isinstance(item, str) for item in _as_list(value)):
+    named = key in ("compare", "sample")
+    listed = value.values() if named and isinstance(value, dict) else [value]
+    texts = (item for own in listed for item in _as_list(own))
+    if (named or key in (*PATTERN_KEYS, "format")) and not all(isinstance(item, str) for item in texts):
         return "a string or a list of strings"
     if key in PATH_KEYS and not isinstance(value, str):
         return "a path in quotes"
     if key == "force" and not isinstance(value, bool):
         return "true or false"
-    if isinstance(value, dict) and key not in ("cost", "meta", "threshold", "score_type", "sample", "names"):
+    if isinstance(value, dict) and key not in (
+        "cost",
+        "meta",
+        "threshold",
+        "score_type",
+        "compare",
+        "sample",
+        "names",
+    ):
         return "a value or a list"
     return None
 

@@ -14,6 +14,7 @@ from reportgen.settings import Settings
 FORMAT = 2
 
 Amount = int | float
+Role = Literal["predictions", "sample", "labels", "costs", "earlier"]
 Status = Literal["raised", "passed", "not_applicable"]
 Tone = Literal["good", "bad", "neutral"]
 Question = Literal["skill", "calibration", "weakness", "replace"]
@@ -370,13 +371,15 @@ class Rows(Record, frozen=True):
 
 class Input(Record, frozen=True):
     name: str
-    """A file's name without its folder."""
-    role: Literal["predictions", "labels", "costs"]
+    """A file's path from the folder of the inputs."""
+    role: Role
     size: int | None
     """In bytes; null unless it is a file."""
     sha256: str
     hashed: Literal["bytes", "content", "counts"] = "bytes"
     """What the hash covers: a file's bytes, the values used of in-memory data, or an engine's counts."""
+    part: str | None = None
+    """The model or the sample that it holds, where each has files of its own."""
 
 
 class Provenance(Record, frozen=True):

@@ -3,19 +3,23 @@
 import importlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
+from reportgen.archive.data import Datum
+from reportgen.archive.earlier import Earlier, read_earlier
 from reportgen.archive.migration import prevalence_reweights, settings_as_meant
 from reportgen.archive.provenance import left_to_default, record, software_versions
 from reportgen.errors import InputError, quoted
-from reportgen.evaluation import Evaluation, Input
-from reportgen.load import content_hash, load, split_options
+from reportgen.evaluation import Evaluation, Input, Role
+from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
+from reportgen.load.inputs import Given, recording
 from reportgen.review import requirements as gates
 from reportgen.review.comparisons import primary_key
-from reportgen.settings import Settings, make_settings
+from reportgen.settings import Engine, Settings, make_settings
 from reportgen.threads import ctrl_c_deferred, in_background
 
 # The measuring stages are imported where they start, so that reading need not wait for SciPy.
@@ -29,12 +33,14 @@ def run(
     source: Any,
     options: Mapping[str, Any],
     *,
+    compare: bool = False,
     while_waiting: Callable[[], None] | None = None,
     on_stage: Stage | None = None,
 ) -> Evaluation:
-    """`while_waiting` runs on this thread while another does the work."""
+    """With `compare`, `source` has a table for each model. `while_waiting` runs beside the work."""
     plain, arrays = split_options(options)
     settings = make_settings(plain)
+    source = Runs(source) if compare and settings.model is None else source
 
     def work() -> Evaluation:
         return _evaluate(source, settings, arrays, on_stage or (lambda stage: None))
@@ -50,16 +56,24 @@ def run(
     return pending.result()
 
 
-def recompute(
-    stored: Evaluation, files: Sequence[str], *, labels: str | None = None, costs: str | None = None
-) -> Evaluation:
+def recompute(stored: Evaluation, data: Sequence[Datum]) -> Evaluation:
     """Evaluate these files with a stored report's settings, and hash them as its inputs were hashed."""
-    settings = replace(settings_as_meant(stored), labels=labels, costs=costs)
-    in_memory = next((each for each in stored.provenance.inputs if each.hashed == "content"), None)
-    reweight = prevalence_reweights(stored)
+
+    def paths(role: Role, part: str | None = None) -> tuple[str, ...]:
+        return tuple(each.path for each in data if (each.role, each.part) == (role, part))
+
+    settings = replace(
+        settings_as_meant(stored),
+        labels=paths("labels") or None,
+        costs=next(iter(paths("costs")), None),
+        earlier=paths("earlier"),
+        sample=tuple(f"{each.part}={each.path}" for each in data if each.role == "sample"),
+    )
+    runs = {name: paths("predictions", name) for name in settings.compare}
+    source = Runs(runs) if runs else list(paths("predictions"))
 
     def evaluated(settings: Settings) -> Evaluation:
-        return _evaluate(list(files), settings, {}, lambda _: None, as_content=in_memory, reweight=reweight)
+        return _evaluate(source, settings, {}, lambda _: None, stored=stored)
 
     # Where `reading` says why a class was taken as positive, infer it again: that checks the reason too.
     if settings.positive and f"The positive class is {quoted(stored.positive)}." not in stored.reading:
@@ -69,57 +83,106 @@ def recompute(
     return evaluated(settings)
 
 
+class Counted(NamedTuple):
+    samples: "dict[str, Counts]"
+    """In the order shown. The one table of a run without samples has an empty name."""
+    judged: str
+    inputs: list[Input]
+
+
 def _evaluate(
     source: Any,
     settings: Settings,
     arrays: Mapping[str, object],
     on_stage: Stage,
     *,
-    as_content: Input | None = None,
-    reweight: bool = True,
+    stored: Evaluation | None = None,
 ) -> Evaluation:
-    """`reweight` is whether --prevalence reweights the classes."""
+    """`stored` is the report that is being recomputed."""
     required = [gates.parse(text) for text in settings.require]
     if settings.primary is not None:
         primary_key(settings.primary)
     engine = engine_for(source, settings)
     versions = in_background(lambda: software_versions(engine))
+    earlier = read_earlier(settings.earlier)
+    files = [each.file for each in earlier]
     if engine:
         on_stage(f"Counting in {engine}")
-        with open_in_engine(engine, source, settings, arrays) as table:
-            from reportgen.count.engine.counting import Counter
-
-            counter = Counter(table.plan, table.source, table.backend, reweight=reweight)
-            counts = counter.count()
-        inputs = table.inputs(counter.digest.hexdigest())
+        counted = _count_in_engine(engine, source, settings, arrays, files, stored)
     else:
-        counts, inputs = _count_in_memory(source, settings, arrays, on_stage, as_content, reweight)
+        counted = _count_in_memory(source, settings, arrays, files, stored, on_stage)
+    counts = counted.samples[counted.judged]
+    inputs, resolved, earlier = _without_own_builds(counted.inputs, counts.problem.settings, earlier)
     on_stage("Measuring")
     from reportgen.measure.models import measure
     from reportgen.review.assemble import review
 
-    provenance = record(
-        inputs, counts.problem.settings, defaulted=left_to_default(settings), versions=versions.result()
-    )
+    provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
     return review(measure(counts), required, provenance)
+
+
+def _without_own_builds(
+    inputs: list[Input], settings: Settings, earlier: Sequence[Earlier]
+) -> tuple[list[Input], Settings, list[Earlier]]:
+    if not earlier:
+        return inputs, settings, []
+    if {each.sha256 for each in earlier} != {each.sha256 for each in inputs if each.role == "earlier"}:
+        raise InputError("An earlier report changed while it was being read. Run again once it is written.")
+    own = {each.sha256 for each in earlier if each.is_build_of(inputs, settings)}
+    inputs = [each for each in inputs if each.sha256 not in own]
+    names = tuple(each.name for each in inputs if each.role == "earlier")
+    return inputs, replace(settings, earlier=names), [each for each in earlier if each.sha256 not in own]
+
+
+def _count_in_engine(
+    engine: Engine,
+    source: Any,
+    settings: Settings,
+    arrays: Mapping[str, object],
+    earlier: Sequence[Path],
+    stored: Evaluation | None,
+) -> Counted:
+    if isinstance(source, Runs) or settings.model or settings.sample or "sample" in arrays:
+        raise InputError(
+            "An engine counts one table, with each model in columns of its own. Join the files there and "
+            "name the columns with --score and --split, or leave out --engine."
+        )
+    reports = [Given.of(earlier, "earlier")] if earlier else []
+    with recording(reports) as inputs, open_in_engine(engine, source, settings, arrays) as table:
+        from reportgen.count.engine.counting import Counter
+
+        counter = Counter(table.plan, table.source, table.backend, reweight=_reweights(stored))
+        counts = counter.count()
+    return Counted({"": counts}, "", table.inputs(counter.digest.hexdigest()) + inputs)
 
 
 def _count_in_memory(
     source: Any,
     settings: Settings,
     arrays: Mapping[str, object],
+    earlier: Sequence[Path],
+    stored: Evaluation | None,
     on_stage: Stage,
-    as_content: Input | None,
-    reweight: bool,
-) -> "tuple[Counts, list[Input]]":
+) -> Counted:
     on_stage("Reading")
-    loaded = load(source, settings, arrays=arrays)
-    inputs = loaded.inputs
-    if as_content is not None:
-        others = [each for each in inputs if each.role != "predictions"]
-        sha256 = content_hash(loaded.predictions)
-        inputs = [replace(as_content, name=inputs[0].name, size=None, sha256=sha256), *others]
+    loaded = load(source, settings, arrays=arrays, earlier=earlier)
+    inputs = _hashed_as(stored, loaded) if stored else loaded.inputs
     on_stage("Counting")
     from reportgen.count.rows import count
 
-    return count(loaded.predictions, reweight=reweight), inputs
+    samples = {name: count(own, reweight=_reweights(stored)) for name, own in loaded.samples.items()}
+    return Counted(samples, loaded.judged, inputs)
+
+
+def _reweights(stored: Evaluation | None) -> bool:
+    return stored is None or prevalence_reweights(stored)
+
+
+def _hashed_as(stored: Evaluation, loaded: Loaded) -> list[Input]:
+    """Files that stand for data in memory are hashed by their values, as that was."""
+    recorded = stored.provenance.inputs
+    if (held := next((each for each in recorded if each.hashed == "content"), None)) is None:
+        return loaded.inputs
+    in_files = {(each.role, each.part) for each in recorded if each.hashed == "bytes"}
+    content = replace(held, name=loaded.inputs[0].name, size=None, sha256=loaded.content_hash())
+    return [content, *(each for each in loaded.inputs if (each.role, each.part) in in_files)]

@@ -156,7 +156,7 @@ def evaluate(
     id: Any = None,
     cluster: Any = None,
     unanswered: Unanswered | None = None,
-    labels: FilePath | None = None,
+    labels: FilePath | Sequence[FilePath] | None = None,
     cost: str | Mapping[str, float] | None = None,
     costs: FilePath | None = None,
     prevalence: float | None = None,
@@ -167,6 +167,15 @@ def evaluate(
     meta: Mapping[str, object] | Sequence[str] | None = None,
     encoding: str | None = None,
     engine: Engine | None = None,
+    model: str | None = None,
+    where: str | Sequence[str] | None = None,
+    pool: bool = False,
+    split: str | None = None,
+    sample: str | Sequence[str] | Mapping[str, Any] | None = None,
+    judge: str | None = None,
+    tune_on: str | None = None,
+    earlier: FilePath | Sequence[FilePath] | None = None,
+    names: str | Sequence[str] | Mapping[Any, str] | None = None,
 ) -> Report:
     """Evaluate a classifier's outputs. Each keyword is the `reportgen build` flag of the same name.
 
@@ -182,6 +191,18 @@ def evaluate(
     from reportgen import pipeline
 
     return Report(pipeline.run(data, options))
+
+
+def compare(runs: Any, **options: Any) -> Report:
+    """Compare models that have a table each, the baseline first. Keywords are those of `evaluate`.
+
+    compare({"prod": frame_or_path, "new": frame_or_path}, id="id")
+    compare(["prod=live.csv", "runs/*/predictions.csv"])
+    compare(frame, model="learner")
+    """
+    from reportgen import pipeline
+
+    return Report(pipeline.run(runs, options, compare=True))
 
 
 def read_report(path: FilePath) -> Report:

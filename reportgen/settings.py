@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
@@ -23,6 +24,10 @@ from reportgen.model_options import (
 Engine = Literal["duckdb", "spark"]
 Unanswered = Literal["wrong", "skip"]
 OUTCOMES = ("tp", "fp", "fn", "tn")
+TRAINING = re.compile(
+    r"(?i)(?<![a-z])(train(ing)?(set|data)?|trn|fit(ting)?|development|in[ _-]?sample)(?![a-z])"
+)
+HELD_OUT = re.compile(r"(?i)(?<![a-z])(oof|out[ _-]?of|not|non)(?![a-z])")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -43,7 +48,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     id: str | None = None
     cluster: str | None = None
     unanswered: Unanswered | None = None
-    labels: str | None = None
+    labels: str | tuple[str, ...] | None = None
     cost: dict[str, float] = {}
     costs: str | None = None
     prevalence: float | None = None
@@ -60,11 +65,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     where: tuple[str, ...] = ()
     pool: bool = False
     split: str | None = None
-    sample: dict[str, str] = {}
+    sample: tuple[str, ...] = ()
     judge: str | None = None
     tune_on: str | None = None
     earlier: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
+
+    @property
+    def label_files(self) -> tuple[str, ...]:
+        return (self.labels,) if isinstance(self.labels, str) else self.labels or ()
 
     def score_type_of(self, model: str) -> ScoreType | None:
         if not isinstance(self.score_type, tuple):
@@ -75,6 +84,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if not isinstance(self.threshold, tuple):
             return self.threshold
         return None if (text := value_for(model, self.threshold)) is None else parse_threshold(text)
+
+
+def is_training(sample: str) -> bool:
+    """Whether a sample's name says that the model was fitted on it. Dev is held out in some fields."""
+    return bool(TRAINING.search(sample)) and not HELD_OUT.search(sample)
 
 
 def flag(field: str) -> str:
@@ -97,7 +111,7 @@ def make_settings(options: Mapping[str, Any]) -> Settings:
     """Accept each option as the command line spells it or as Python and TOML would."""
     fields: dict[str, Any] = {}
     for name, value in options.items():
-        if name not in Settings.__struct_fields__:
+        if name not in Settings.__struct_fields__ or name == "compare":
             hint = near_miss(name, Settings.__struct_fields__)
             raise InputError(f"There is no setting called {quoted(name)}.{hint}")
         if value is not None:
@@ -199,11 +213,15 @@ def _by_model(parse: Callable[[str], object]) -> Callable[[str, Any], object]:
     return parse_all
 
 
-def _samples(name: str, value: Any) -> dict[str, str]:
-    pairs = _pairs(name, value, "validation=val.csv")
-    if len(dict(pairs)) < len(pairs):
-        raise InputError("--sample gives one name twice. For a sample in several files, give a glob.")
-    return dict(pairs)
+def _one_or_more(name: str, value: Any) -> str | tuple[str, ...] | None:
+    texts = _texts(name, value)
+    return texts[0] if len(texts) == 1 else texts or None
+
+
+def _samples(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{sample}={path}" for sample, own in value.items() for path in _texts(name, own))
+    return _texts(name, value)
 
 
 def _names(name: str, value: Any) -> tuple[str, ...]:
@@ -235,9 +253,9 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "classes": _classes,
     "ordered": _switch,
     "pool": _switch,
-    "compare": _texts,
     "where": _texts,
     "earlier": _texts,
+    "labels": _one_or_more,
     "sample": _samples,
     "names": _names,
     "threshold": _by_model(parse_threshold),

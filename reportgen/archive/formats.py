@@ -187,7 +187,8 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
     records.Answer: "key model",
     records.Requirement: "low high close implied note",
     records.Provenance: "defaulted",
-    Settings: "cluster unanswered primary",
+    records.Input: "part",
+    Settings: "cluster unanswered primary compare model where pool split sample judge tune_on earlier names",
 }
 _NAMES_OF_1 = _OF_SLICES | _RANKING | _CALIBRATION | _OF_MODELS | _FINDINGS
 _NAMES_NEW_IN_2 = _names("skill calibration weakness replace coverage ece_if_calibrated mean_score")

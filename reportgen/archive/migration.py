@@ -111,7 +111,7 @@ def settings_as_meant(stored: Evaluation) -> Settings:
         return settings
     if not settings.classes and _predictions_became_classes(stored):
         settings = replace(settings, classes=tuple(stored.classes))
-    return replace(settings, unanswered="skip", cluster="none")
+    return replace(settings, unanswered="skip", cluster="none", split="none", pool=True)
 
 
 def _predictions_became_classes(stored: Evaluation) -> bool:

@@ -8,6 +8,7 @@ import shlex
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 
 import msgspec
 
@@ -48,20 +49,36 @@ def left_to_default(given: Settings) -> list[str]:
     return [name for name in MEAN_MORE_IF_STATED if getattr(given, name) is None]
 
 
+def identity(each: Input) -> tuple[str, ...]:
+    return (each.role, each.sha256) if each.part is None else (each.role, each.sha256, each.part)
+
+
 def fingerprint(inputs: list[Input], settings: Settings) -> str:
-    """Stands for the data and the settings. Renaming or reordering prediction files does not change it."""
-    data = sorted((each.role, each.sha256) for each in inputs)
+    """Stands for the data and the settings. Moving, renaming or reordering its files changes nothing."""
+    labels = tuple(PurePath(name).name for name in settings.label_files)
+    settings = msgspec.structs.replace(
+        settings,
+        labels=labels[0] if len(labels) == 1 else labels or None,
+        costs=settings.costs and PurePath(settings.costs).name,
+        sample=(),
+        earlier=(),
+    )
     # Without the defaults, so that a setting added in a later release leaves old fingerprints alone.
-    canonical = msgspec.json.encode([data, _given(settings)], order="sorted")
+    canonical = msgspec.json.encode([sorted(map(identity, inputs)), _given(settings)], order="sorted")
     return hashlib.sha256(canonical).hexdigest()[:FINGERPRINT_DIGITS]
 
 
 def repeat_command(inputs: list[Input], settings: Settings, defaulted: Sequence[str]) -> str | None:
     if any(each.size is None for each in inputs):
         return None
-    files = [_file_argument(each.name) for each in inputs if each.role == "predictions"]
-    stated = msgspec.structs.replace(settings, **dict.fromkeys(defaulted))
-    return shlex.join(["reportgen", "build", *files, *_flags(stated)])
+    files = [
+        _file_argument(each.name) if each.part is None else f"{each.part}={_file_argument(each.name)}"
+        for each in inputs
+        if each.role == "predictions"
+    ]
+    stated = msgspec.structs.replace(settings, compare=(), **dict.fromkeys(defaulted))
+    command = "compare" if settings.compare or settings.model else "build"
+    return shlex.join(["reportgen", command, *files, *_flags(stated)])
 
 
 def _file_argument(name: str) -> str:
@@ -85,7 +102,7 @@ def _flags(settings: Settings) -> Iterator[str]:
         if isinstance(value, dict):
             value = tuple(f"{key}={item}" for key, item in value.items())
         values = value if isinstance(value, tuple) else (str(value),)
-        for text in [join_list(values)] if name in ("classes", "cost") else values:
+        for text in [join_list(values)] if name in ("classes", "cost", "names") else values:
             yield from (flag(name), text)
 
 

@@ -1,12 +1,9 @@
 """Check that a report is unchanged and, given its data, that it recomputes."""
 
-import glob
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Protocol
 
 from reportgen.archive.checksums import (
     CHECKSUMS,
@@ -17,7 +14,8 @@ from reportgen.archive.checksums import (
     listed_checksums,
     seal_fault,
 )
-from reportgen.archive.provenance import fingerprint, is_later_release, repeat_command
+from reportgen.archive.data import Datum, assign
+from reportgen.archive.provenance import fingerprint, identity, is_later_release, repeat_command
 from reportgen.archive.stored import (
     DamagedReportError,
     NewerReportError,
@@ -35,10 +33,7 @@ MOST_SHOWN = 10
 TONES = {"good": "favourable", "bad": "unfavourable", "neutral": "neutral"}
 
 
-class Recompute(Protocol):
-    def __call__(
-        self, stored: Evaluation, files: Sequence[str], *, labels: str | None, costs: str | None
-    ) -> Evaluation: ...
+Recompute = Callable[[Evaluation, Sequence[Datum]], Evaluation]
 
 
 @dataclass
@@ -105,13 +100,19 @@ def _check_record(stored: Evaluation, result: Verification) -> None:
             "The repeat command matches the recorded inputs and settings.",
             f"The repeat command differs from what the recorded inputs and settings give: {command}",
         )
-    for role, setting in (("labels", record.settings.labels), ("costs", record.settings.costs)):
+    settings = record.settings
+    named = {
+        "labels": settings.label_files,
+        "costs": (settings.costs,) if settings.costs else (),
+        "earlier": settings.earlier,
+    }
+    for role, stated in named.items():
         names = [each.name for each in record.inputs if each.role == role]
-        if bool(names) != bool(setting):
+        if bool(names) != bool(stated):
             result.differences.append(f"The recorded inputs and settings disagree on a {role} file.")
-        elif setting and not all(name == setting or fnmatchcase(name, setting) for name in names):
+        elif not all(name in stated or fnmatchcase(name, stated[0]) for name in names):
             # No difference, since the setting may name a folder or standard input.
-            result.notes.append(f"--{role} is {quoted(setting)}, but the record lists {listing(names, 3)}.")
+            result.notes.append(f"--{role} is {listing(stated)}, but the record lists {listing(names, 3)}.")
 
 
 def _check_seal(pdf: Path, result: Verification) -> None:
@@ -144,15 +145,9 @@ def _check_folder(folder: Path, result: Verification) -> None:
 
 def check_data(stored: Evaluation, data: Sequence[str], recompute: Recompute, result: Verification) -> None:
     """Check that `data` is what the report was made from, and that it gives the same numbers."""
-    recorded = stored.provenance.inputs
-    files = _by_role(recorded, data)
+    recorded, assigned = stored.provenance.inputs, assign(stored.provenance, data)
     try:
-        fresh = recompute(
-            stored,
-            files["predictions"],
-            labels=next(iter(files["labels"]), None),
-            costs=next(iter(files["costs"]), None),
-        )
+        fresh = recompute(stored, assigned)
     except InputError as error:
         result.differences.append(f"The data cannot be evaluated with the report's settings. {error}")
         return
@@ -162,37 +157,10 @@ def check_data(stored: Evaluation, data: Sequence[str], recompute: Recompute, re
         _note_todays_rules(stored, fresh, result)
 
 
-def _by_role(recorded: list[Input], data: Sequence[str]) -> dict[str, list[str]]:
-    """Tell the labels and costs files from the predictions: by content, else by name."""
-    paths = [path for pattern in data for path in _matching(pattern)]
-    files: dict[str, list[str]] = {"predictions": paths, "labels": [], "costs": []}
-    for wanted in recorded:
-        if wanted.role == "predictions" or wanted.size is None:
-            continue
-        same_size = [path for path in paths if Path(path).stat().st_size == wanted.size]
-        found = [path for path in same_size if file_sha256(Path(path)) == wanted.sha256]
-        found += [path for path in paths if Path(path).name == wanted.name]
-        if not found or len(paths) == 1:
-            raise ReportgenError(
-                f"The report was made from predictions and the {wanted.role} file {quoted(wanted.name)}. "
-                "Give them all after --data."
-            )
-        paths.remove(found[0])
-        files[wanted.role].append(found[0])
-    return files
-
-
-def _matching(pattern: str) -> list[str]:
-    paths = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
-    if not paths:
-        raise ReportgenError(f"There is no file {quoted(pattern)}. Check the path after --data.")
-    return paths
-
-
 def _compare_inputs(recorded: list[Input], given: list[Input], result: Verification) -> None:
     unmatched = list(given)
     for wanted in recorded:
-        twins = [each for each in unmatched if (each.role, each.sha256) == (wanted.role, wanted.sha256)]
+        twins = [each for each in unmatched if identity(each) == identity(wanted)]
         twin = min(twins, key=lambda each: each.name != wanted.name, default=None)
         result.expect(
             twin is not None,
@@ -210,7 +178,7 @@ def _compare_inputs(recorded: list[Input], given: list[Input], result: Verificat
 
 def _compare_twins(wanted: Input, given: Input, result: Verification) -> None:
     name = quoted(wanted.name)
-    if given.name != wanted.name:
+    if Path(given.name).name != Path(wanted.name).name:
         result.notes.append(f"The input recorded as {name} was given as {quoted(given.name)}.")
     if given.hashed == wanted.hashed == "counts":  # which stay the same when a file is saved in another form
         if given.size != wanted.size:

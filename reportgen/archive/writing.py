@@ -12,15 +12,15 @@ from reportgen.archive.stored import decode, fingerprint_of
 from reportgen.archive.swapping import finish_or_undo, locked, swap
 from reportgen.errors import ReportgenError
 from reportgen.evaluation import Provenance
+from reportgen.paths import stem
 
 LONGEST_NAME = 40
-_ENDINGS = re.compile(r"(\.[a-z]\w*)?(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 
 
 def default_folder(provenance: Provenance) -> Path:
     """reports/NAME-FINGERPRINT, after the first file of predictions."""
     files = [each.name for each in provenance.inputs if each.role == "predictions" and each.size is not None]
-    name = _slug(_ENDINGS.sub("", files[0], count=1)) if files else ""
+    name = _slug(stem(files[0])) if files else ""
     return Path("reports", f"{name or 'report'}-{_slug(provenance.fingerprint)}")
 
 

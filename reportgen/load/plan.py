@@ -1,9 +1,11 @@
 """The result of inference: the `Problem`, and how each column becomes an array."""
 
+import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from reportgen.arrays import Mask
 from reportgen.errors import InputError
 from reportgen.load.columns import Column, Group, Raw
 from reportgen.predictions import Problem
@@ -17,6 +19,29 @@ NO_OPINION = 0.5
 """A confidence without its class says nothing about either of two classes."""
 
 Step = Literal["keep", "complement", "negate", "subtract", "confidence"]
+
+
+SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+@dataclass(frozen=True)
+class Among:
+    """The rows whose cell is one of these, as `Source.levels` gave them."""
+
+    column: Column
+    cells: frozenset[Raw]
+
+
+@dataclass(frozen=True)
+class Beyond:
+    """The rows whose number stands so to the limit, in its own precision. A missing one never does."""
+
+    column: Column
+    sign: str
+    limit: float
+
+
+Condition = Among | Beyond
 
 
 @dataclass(frozen=True)
@@ -57,6 +82,8 @@ class Gap:
     numbers: tuple[Group, ...] = ()
     unmatched: bool = False
     """Or if it has no partner in the labels file."""
+    absent: Mask | None = field(default=None, compare=False)
+    """Or if it is among these, which a model's own table lacks."""
 
     @property
     def lacking(self) -> list[Coding]:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from reportgen.load.columns import Column, Group, Location, Raw
 from reportgen.load.labels import spelling
-from reportgen.load.plan import Coding, Gap
+from reportgen.load.plan import Coding, Condition, Gap
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,12 @@ class Source(Protocol):
     @property
     def shards(self) -> int:
         """How many files the predictions came in."""
+
+    @property
+    def rows(self) -> int: ...
+
+    def only(self, conditions: Sequence[Condition]) -> Self:
+        """The rows that meet every condition, with the same columns."""
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]: ...
 

@@ -29,7 +29,7 @@ from reportgen.load.engines.expressions import (
 from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
 from reportgen.load.labels import MISSING_WORDS, spelling
-from reportgen.load.plan import MISSING, Coding, Gap
+from reportgen.load.plan import MISSING, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
 PARTNER = "partner"
@@ -69,6 +69,13 @@ class EngineSource:
         self.unmatched = theirs.join(own.select("join_id"), on="join_id", how="anti")
         self.unmatched_labels = int(summed(self.unmatched, [], rows=nw.len())["rows"][0])
         self.frame = own.join(theirs.with_columns(nw.lit(True).alias(PARTNER)), on="join_id", how="left")
+
+    @property
+    def rows(self) -> int:
+        return sum(self.levels(self.columns[:1], 2**31)[0].rows.values())
+
+    def only(self, conditions: Sequence[Condition]) -> "EngineSource":
+        raise InputError("An engine cannot take a part of the rows (--where, --split). Leave out --engine.")
 
     def label(self, column: Column) -> nw.Expr:
         return self.fields[column].label(column.kind)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from reportgen.errors import InputError
 from reportgen.evaluation import Input
 from reportgen.load.engines.backends import Backend, started
@@ -13,6 +15,8 @@ from reportgen.load.engines.profile import EngineSource
 from reportgen.load.engines.tables import from_files, from_native
 from reportgen.load.hashing import hash_in_background
 from reportgen.load.infer import infer_plan
+from reportgen.load.infer.samples import partition
+from reportgen.load.infer.stacked import check_not_stacked
 from reportgen.load.plan import Plan
 from reportgen.load.read.costs import read_costs
 from reportgen.load.read.files import File, find_files
@@ -53,7 +57,14 @@ def planned(engine: Engine, source: Any, settings: Settings) -> Iterator[Planned
     if settings.encoding and settings.encoding.lower().replace("-", "") != "utf8":
         raise InputError("An engine reads only UTF-8. Convert the file, or leave out --engine.")
     files = find_files(source) if isinstance(source, list) else []
-    labels, costs = (find_files([path] if path else []) for path in (settings.labels, settings.costs))
+    labels, costs = find_files(settings.label_files), find_files([settings.costs] if settings.costs else [])
+    if labels and not settings.id:
+        raise InputError(
+            "An engine keeps no order of rows, so --labels needs --id, the column that joins them."
+        )
+    settings = replace(
+        settings, labels=_common_name(labels) if labels else None, costs=costs[0].name if costs else None
+    )
     name = _common_name(files) if files else TABLE_NAMES[engine]
     with started(engine, None if files else source) as backend:
         if labels and not files:
@@ -68,7 +79,10 @@ def planned(engine: Engine, source: Any, settings: Settings) -> Iterator[Planned
                 from_files(backend, _common_name(labels), labels, settings, "labels_") if labels else None
             )
             profiled = EngineSource(backend, table, joined, settings.id, shards=max(1, len(files)))
+            if len(partition(profiled, settings).samples) > 1 or settings.where:
+                profiled.only([])
             plan = infer_plan(profiled, settings, read_costs(costs, None))
+            check_not_stacked(profiled, plan)
             yield PlannedTable(plan, profiled, backend, files, labels, costs)
         except backend.errors as error:
             reason = " ".join(str(error).split("\n")[:3])[:LONGEST_REASON]

@@ -4,7 +4,6 @@ import dataclasses
 import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
-from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -219,6 +218,4 @@ def _resolved(settings: Settings, roles: Roles, models: Sequence[Model], positiv
         positive=positive,
         score_type=kinds.pop() if alike(kinds, settings.score_type) else settings.score_type,
         threshold=thresholds.pop() if alike(thresholds, settings.threshold) else settings.threshold,
-        labels=settings.labels and PurePath(settings.labels).name,
-        costs=settings.costs and PurePath(settings.costs).name,
     )

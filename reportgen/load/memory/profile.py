@@ -1,128 +1,86 @@
-"""Profile tables in memory for inference, and keep the columns that were decoded for it."""
+"""Profile a frame in memory for inference."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.arrays import Floats, Integers, Mask
-from reportgen.errors import InputError
 from reportgen.load.columns import Column, Group, Location, Raw
-from reportgen.load.decode.cells import Arrow, to_arrow
 from reportgen.load.decode.codes import Coded, TooManyValuesError
 from reportgen.load.decode.ids import Ids, matching, number_ids
 from reportgen.load.decode.numbers import Numbers
 from reportgen.load.labels import spelling
 from reportgen.load.memory.clusters import repeats_of, varies_within
-from reportgen.load.memory.join import NO_PARTNER, Join, join
-from reportgen.load.plan import Coding, Gap
+from reportgen.load.memory.frames import UNREADABLE, Frame, Picked, Whole
+from reportgen.load.memory.join import NO_PARTNER, Join
+from reportgen.load.plan import SIGNS, Among, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
-from reportgen.load.read.table import Table
-
-UNREADABLE = (InputError, pa.ArrowException)
 
 
 class MemorySource:
-    def __init__(
-        self, tables: Sequence[Table], labels: Table | None = None, id_name: str | None = None
-    ) -> None:
-        """`tables` stand side by side, row for row; `labels` is joined to them on `id_name`."""
-        self.name, self.shards = tables[0].name, len(tables[0].shards)
-        self._tables, self.labels, self._id_name = tables, labels, id_name
-        self._homes = {column: table for table in tables for column in table.columns}
-        if labels:
-            self._homes |= {replace(column, joined=True): labels for column in labels.columns}
-        self.columns = list(self._homes)
-        self._coded: dict[Column, Coded] = {}
-        self._numbers: dict[Column, Numbers] = {}
-        self._id_values: dict[Column, Arrow] = {}
+    def __init__(self, frame: Frame) -> None:
+        self.frame, self.labels = frame, frame.labels
+        self.name, self.shards, self.columns = frame.name, frame.shards, frame.columns
         self._ids: dict[Column, tuple[Sequence[Gap], Ids]] = {}
 
     @property
     def rows(self) -> int:
-        return self._tables[0].rows
+        return self.frame.rows
 
-    @cached_property
+    @property
     def join(self) -> Join | None:
-        if not (self.labels and self._id_name):
-            return None
-        holders = (t for t in self._tables if any(column.name == self._id_name for column in t.columns))
-        return join(next(holders, self._tables[0]), self.labels, self._id_name)
+        return self.frame.join
 
     @property
     def unmatched_labels(self) -> int:
         return int(np.count_nonzero(self.join.unmatched)) if self.join else 0
 
-    def fetch(
-        self,
-        labels: Iterable[Column],
-        numbers: Iterable[Column],
-        ids: Iterable[Column],
-        keys: Sequence[Column] = (),
-    ) -> None:
-        wanted = [
-            list(labels),
-            [column for column in numbers if column not in self._numbers],
-            list(ids),
-            keys,
+    def meeting(self, conditions: Sequence[Condition]) -> Mask:
+        return reduce(np.logical_and, map(self._meets, conditions))
+
+    def _meets(self, condition: Condition) -> Mask:
+        if isinstance(condition, Among):
+            coded = self.coded(condition.column)
+            return np.array([cell in condition.cells for cell in coded.cells])[coded.codes]
+        (values,) = self.numbers((condition.column,))
+        with np.errstate(over="ignore"):
+            met: Mask = SIGNS[condition.sign](values, values.dtype.type(condition.limit))
+        return met
+
+    def only(self, conditions: Sequence[Condition]) -> "MemorySource":
+        picked = Picked.of(self.frame, np.flatnonzero(self.meeting(conditions)))
+        on_labels = [
+            replace(c, column=replace(c.column, joined=False)) for c in conditions if c.column.joined
         ]
-        for table in dict.fromkeys(self._homes.values()):
-            own = [[column for column in columns if self._homes[column] is table] for columns in wanted]
-            if own[3]:
-                # Keys only ride along to save a pass. If the fault is another column's, it recurs below.
-                with suppress(*UNREADABLE):
-                    table.fetch(labels=own[0], numbers=own[1], ids=own[2], keys=own[3])
-            table.fetch(labels=own[0], numbers=own[1], ids=own[2])
-        for table in self._tables[1:]:
-            if table.rows != self.rows:
-                raise InputError(f"{self.name} has {self.rows:,} rows, but the arrays have {table.rows:,}.")
+        if picked.join and self.labels and on_labels:
+            wanted = MemorySource(Whole([self.labels])).meeting(on_labels)
+            picked.join = replace(picked.join, unmatched=picked.join.unmatched & wanted)
+        return MemorySource(picked)
 
     def coded(self, column: Column, limit: int = 2**31) -> Coded:
-        if column not in self._coded:
-            coded = self._homes[column].coded(column, limit)
-            if column.joined and self.join:
-                # NO_PARTNER is -1, so it picks the appended code.
-                codes = np.append(coded.codes, np.int32(len(coded.cells)))[self.join.partners]
-                coded = Coded(codes, [*coded.cells, None])
-            self._coded[column] = coded
-        return self._coded[column]
+        return self.frame.coded(column, limit)
 
     def numbers(self, group: Group) -> list[Numbers]:
         """One array of rows for each number of the group."""
         return [row for block in self._blocks(group) for row in block]
 
     def _blocks(self, group: Group) -> list[Numbers]:
-        self.fetch((), group, ())
-        for column in group:
-            if column not in self._numbers:
-                block = self._homes[column].numbers(column)
-                if column.joined and self.join:
-                    block = np.where(self.join.partners == NO_PARTNER, np.nan, block[:, self.join.partners])
-                self._numbers[column] = np.ascontiguousarray(block)
-        return [self._numbers[column] for column in group]
-
-    def _keys(self, column: Column) -> Arrow:
-        if column not in self._id_values:
-            self._id_values[column] = self._homes[column].keys(column)
-        return self._id_values[column]
+        self.frame.fetch((), group)
+        return [self.frame.block(column) for column in group]
 
     def ids(self, column: Column, gaps: Sequence[Gap]) -> Ids:
         """Of the rows that have none of the gaps."""
         known = self._ids.get(column)
         if known is None or known[0] is not gaps:
-            values, kept = self._keys(column), self.rows_without(gaps)
-            if column.joined and self.join:
-                values, kept = values.take(to_arrow(self.join.partners[kept])), slice(None)
-            known = self._ids[column] = gaps, number_ids(values, kept)
+            known = self._ids[column] = gaps, number_ids(self.frame.keys(column), self.rows_without(gaps))
         return known[1]
 
     def can_be_ids(self, column: Column) -> bool:
         try:
-            self._keys(column)
+            self.frame.keys(column)
         except UNREADABLE:
             return False
         return True
@@ -141,7 +99,7 @@ class MemorySource:
         return reduce(np.logical_or, map(np.isnan, self.numbers(group)))
 
     def levels(self, columns: Sequence[Column], limit: int) -> list[Levels]:
-        self.fetch(columns, (), ())
+        self.frame.fetch(columns, ())
         return [self._levels(column, limit) for column in columns]
 
     def _levels(self, column: Column, limit: int) -> Levels:
@@ -166,6 +124,8 @@ class MemorySource:
         """Null if it is known that no row has it."""
         masks = [np.isin(self.positions(coding), gap.positions) for coding in gap.lacking]
         masks += [self.missing(group) for group in gap.numbers]
+        if gap.absent is not None:
+            masks.append(gap.absent)
         if gap.unmatched and self.join:
             masks.append(self.join.partners == NO_PARTNER)
         return reduce(np.logical_or, masks) if masks else None
@@ -175,7 +135,7 @@ class MemorySource:
         return ~reduce(np.logical_or, masks) if masks else slice(None)
 
     def extents(self, groups: Sequence[Group]) -> list[Extent]:
-        self.fetch((), (column for group in groups for column in group), ())
+        self.frame.fetch((), [column for group in groups for column in group])
         return [self._extent(group) for group in groups]
 
     def _extent(self, group: Group) -> Extent:
@@ -262,8 +222,7 @@ class MemorySource:
             return None
         row, at = min(found)
         column, value = owners[at], spelling(float(f"{numbers[at][row]:.7g}"))
-        own_row = int(self.join.partners[row]) if column.joined and self.join else row
-        return Location(self._homes[column].place(own_row), column.name, value)
+        return Location(self.frame.place(column, row), column.name, value)
 
 
 def _bounds(values: Numbers) -> tuple[float, float]:

@@ -5,8 +5,9 @@ import glob
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reportgen.errors import InputError, near_miss
@@ -14,8 +15,8 @@ from reportgen.load.labels import natural_order
 from reportgen.load.read.formats import (
     Content,
 )
+from reportgen.paths import STANDARD_INPUT
 
-STANDARD_INPUT = "-"
 MARKER = re.compile(r"_(SUCCESS|(common_)?metadata|(started|committed)_\w+)")
 """What Spark leaves beside its parts, and a shell's * takes in."""
 
@@ -23,16 +24,35 @@ MARKER = re.compile(r"_(SUCCESS|(common_)?metadata|(started|committed)_\w+)")
 @dataclass(frozen=True)
 class File:
     name: str
+    """As the record gives it: without its folder, unless `told_apart` has added some."""
     content: Content
     """The bytes of what can be read only once, such as a pipe."""
+    size: int
+    path: Path | None = None
+    """Absolute, with its links as they were given."""
+    stamp: tuple[int, ...] = ()
 
-    @property
-    def size(self) -> int:
-        return _size(self.content)
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        if not path.is_file():
+            content = path.read_bytes()
+            return cls(path.name, content, len(content))
+        # Through its links once and for all, as one of them may be turned to a newer file.
+        target, absolute = path.resolve(), Path(os.path.abspath(path))  # noqa: PTH100
+        return cls(path.name, target, target.stat().st_size, absolute, _stamp(target))
+
+    def check_unchanged(self) -> None:
+        """A file is opened several times, and its hash must be of the bytes that gave the numbers."""
+        if isinstance(self.content, Path) and _stamp(self.content) != self.stamp:
+            raise InputError(f"{self.name} changed while it was being read. Run again once it is written.")
 
 
-def _size(content: Content) -> int:
-    return len(content) if isinstance(content, bytes) else content.stat().st_size
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
@@ -40,25 +60,49 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
     seen: set[Path] = set()
     for pattern in [os.fspath(each) for each in patterns]:
         if pattern == STANDARD_INPUT:
-            files.append(File("standard input", sys.stdin.buffer.read()))
+            content = sys.stdin.buffer.read()
+            files.append(File("standard input", content, len(content)))
             continue
         for path in _expand(pattern):
             if path.resolve() in seen:
                 raise InputError(f"{path} is given twice, which would count its rows twice. Give it once.")
             seen.add(path.resolve())
-            files.append(File(path.name, path if path.is_file() else path.read_bytes()))
-    return [file for file in files if not MARKER.fullmatch(file.name)] or files
+            files.append(File.at(path))
+    return told_apart([file for file in files if not MARKER.fullmatch(file.name)] or files)
+
+
+def told_apart(files: Sequence[File]) -> list[File]:
+    """Named from the folder that holds them all, where the repeat command then runs.
+
+    Folders outside the working one may name people, so of those a name has only as many as it needs.
+    """
+    paths = {file.path for file in files if file.path}
+    above_home = Path.cwd() in Path("~").expanduser().parents
+    if paths and all(path.is_relative_to(Path.cwd()) for path in paths) and not above_home:
+        depth = len(Path(os.path.commonpath([path.parent for path in paths])).parts)
+        names = {path: path.parts[depth:] for path in paths}
+    else:
+        names = {}
+        for length in range(1, max((len(path.parts) for path in paths), default=0) + 1):
+            ends = Counter(path.parts[-length:] for path in paths)
+            names = {path: path.parts[-length:] for path in paths if ends[path.parts[-length:]] == 1} | names
+    return [replace(file, name="/".join(names[file.path])) if file.path else file for file in files]
+
+
+def matching(pattern: str) -> list[Path]:
+    """The files and folders that a path or a glob names."""
+    path = Path(pattern).expanduser()
+    matches = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if not matches:
+        siblings = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise InputError(f"{pattern}: {os.strerror(errno.ENOENT).lower()}.{near_miss(path.name, siblings)}")
+    return sorted(matches, key=lambda found: natural_order(str(found)))
 
 
 def _expand(pattern: str) -> list[Path]:
-    path = Path(pattern).expanduser()
-    matches = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    paths = list(dict.fromkeys(file for match in matches for file in _files_in(match)))
+    paths = list(dict.fromkeys(file for match in matching(pattern) for file in _files_in(match)))
     if not paths:
-        if matches:
-            raise InputError(f"{pattern} holds no files.")
-        siblings = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise InputError(f"{pattern}: {os.strerror(errno.ENOENT).lower()}.{near_miss(path.name, siblings)}")
+        raise InputError(f"{pattern} holds no files.")
     return sorted(paths, key=lambda found: natural_order(str(found)))
 
 

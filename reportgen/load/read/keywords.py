@@ -1,6 +1,7 @@
 """Turn keywords that hold data into columns, with settings that name those columns."""
 
 from collections.abc import Collection, Iterable, Mapping
+from os import PathLike
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,7 +24,13 @@ def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str,
     arrays = {
         key: value for key, value in options.items() if key in SINGLE + SEVERAL and _is_data(key, value, rows)
     }
+    if isinstance(samples := options.get("sample"), Mapping) and not all(map(_is_path, samples.values())):
+        arrays["sample"] = samples
     return {key: value for key, value in options.items() if key not in arrays}, arrays
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | PathLike)
 
 
 def _with_pipeline_split(options: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -55,7 +55,7 @@ def open_shards(files: Sequence[File], expected: Collection[str], encoding: str 
     """Spark and Dask write a part even for a partition without rows. Any other empty file is refused."""
     shards = []
     for file in files:
-        part = PART.match(file.name)
+        part = PART.match(file.name.rpartition("/")[2])
         with suppress(*([EmptyFileError] if part else [])):
             shard = open_shard(file, expected, encoding)
             if not (part and _has_no_rows(shard)):

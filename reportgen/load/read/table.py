@@ -45,9 +45,9 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return sum(self._shard_rows())
+        return sum(self.shard_rows())
 
-    def _shard_rows(self) -> list[int]:
+    def shard_rows(self) -> list[int]:
         if not self._sizes:
             self.fetch(labels=self.columns[:1])
         return self._sizes
@@ -77,7 +77,7 @@ class Table:
         for index, shard in enumerate(self.shards):
             at = _positions(shard, list(read), needed)
             cells = shard.read(*([at[name] for name in kind if name in at] for kind in kinds)) if at else {}
-            size = len(next(iter(cells.values()))) if cells else self._shard_rows()[index]
+            size = len(next(iter(cells.values()))) if cells else self.shard_rows()[index]
             for name, pieces in read.items():
                 pieces.append(cells[at[name]] if name in at else pa.chunked_array([pa.nulls(size)]))
         self._sizes = self._checked_sizes(read)

@@ -1,0 +1,184 @@
+"""Load models that each have a table of their own, as one table with a set of columns for each model."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen.arrays import Floats, Integers
+from reportgen.errors import InputError, quoted
+from reportgen.load import names
+from reportgen.load.columns import Column
+from reportgen.load.cost_entry import CostEntry
+from reportgen.load.coverage import Totals, by_class, unmatched_amounts
+from reportgen.load.header import Header
+from reportgen.load.infer import infer_plan
+from reportgen.load.infer.runs import merged_plan, settings_of_run
+from reportgen.load.infer.stacked import check_not_stacked
+from reportgen.load.infer.where import Where, condition, narrowed
+from reportgen.load.labels import spelling
+from reportgen.load.memory.apply import apply
+from reportgen.load.memory.frames import Frame, Origin, Picked
+from reportgen.load.memory.pairing import ABSENT, Pairing, disagreeing, own_header, pair
+from reportgen.load.memory.profile import MemorySource
+from reportgen.load.plan import OFF_LIST, Plan
+from reportgen.predictions import Coverage, Predictions
+from reportgen.settings import Settings
+
+NOT_FOR_ALL = "not given for every model"
+
+
+@contextmanager
+def concerning(what: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{what} {quoted(name)}: {error}", suggestion=error.suggestion) from error
+
+
+def load_compared(
+    sources: Mapping[str, MemorySource],
+    wheres: Sequence[Where],
+    settings: Settings,
+    costs: Sequence[CostEntry],
+) -> Predictions:
+    """The first source is the baseline's, and gives the truth, the weights and the slices."""
+    models = list(sources)
+    frames, pairing = _paired(list(sources.values()), wheres, settings)
+    base = _with_borrowed_columns(frames, pairing, settings)
+    with concerning("The model", models[0]):
+        plans = [infer_plan(MemorySource(base), settings_of_run(settings, models, 0), costs)]
+        check_not_stacked(MemorySource(base), plans[0])
+    origins, absent = {column: Origin(base, column, None) for column in base.columns}, []
+    for at in range(1, len(models)):
+        rows = pairing.rows[at][: base.rows]
+        twin = _check_same_truth(base, plans[0], frames[at], rows, pairing)
+        # An absent row is left out, so it may point anywhere.
+        picks = None if pairing.in_step else np.maximum(rows, 0)
+        shared = {column: origins[column] for column in (plans[0].truth.column, *plans[0].amounts)}
+        taken = {names.fold(column.name) for column in shared if not column.joined}
+        own = {
+            dataclasses.replace(column, model=models[at]): Origin(frames[at], column, picks)
+            for column in own_header(frames[at]).without(twin).columns
+            if names.fold(column.name) not in taken
+        }
+        view = Picked(frames[at], shared | own, base.rows, base.join)
+        absent.append(rows == ABSENT)
+        source = MemorySource(Picked.of(view, np.flatnonzero(~absent[-1])) if absent[-1].any() else view)
+        with concerning("The model", models[at]):
+            plans.append(infer_plan(source, settings_of_run(settings, models, at, plans[0].problem), costs))
+        origins |= own
+    for at, lacking in enumerate(absent, 1):
+        if lacking.any():
+            (model,) = plans[at].models
+            gap = dataclasses.replace(model.unscored, cause=NOT_FOR_ALL, absent=lacking)
+            plans[at] = dataclasses.replace(plans[at], models=(dataclasses.replace(model, unscored=gap),))
+    merged = MemorySource(Picked(base, origins, base.rows, base.join))
+    how = "by position" if pairing.on is None else f"on {quoted(pairing.on)}"
+    plan = merged_plan(dict(zip(models, plans, strict=True)), MemorySource(base), merged, settings, how)
+    return _with_rows_beyond_the_baseline(apply(plan, merged), plan, merged, frames, pairing)
+
+
+def _paired(
+    sources: Sequence[MemorySource], wheres: Sequence[Where], settings: Settings
+) -> tuple[list[Frame], Pairing]:
+    """A condition on a column that only the baseline has is met after the pairing."""
+    headers = [Header(source.name, source.columns) for source in sources]
+    for_all = [where for where in wheres if all(header.matching(where.column) for header in headers)]
+    frames = [narrowed(source, for_all).frame for source in sources]
+    pairing, first = pair(frames, settings.id), MemorySource(frames[0])
+    if not (others := [where for where in wheres if where not in for_all]):
+        return frames, pairing
+    kept = np.flatnonzero(first.meeting([condition(first, where) for where in others]))
+    rows = [np.arange(len(kept)), *(own[kept] for own in pairing.rows[1:])]
+    return [narrowed(first, others).frame, *frames[1:]], Pairing(pairing.on, rows, in_step=False)
+
+
+def _with_borrowed_columns(frames: Sequence[Frame], pairing: Pairing, settings: Settings) -> Picked:
+    """The baseline's file may lack a column that a flag names and another model's file has."""
+    base = frames[0]
+    origins = {column: Origin(base, column, None) for column in base.columns}
+    by = [name for text in settings.by for name in (text, text.rpartition(":")[0])]
+    for name in filter(None, (settings.truth, settings.weight, settings.count, settings.cluster, *by)):
+        for frame, rows in zip(frames[1:], pairing.rows[1:], strict=True):
+            found, own = own_header(frame).matching(name), rows[: base.rows]
+            if found and not Header("", list(origins)).matching(name):
+                origins[found[0]] = Origin(frame, found[0], np.maximum(own, 0))
+    joined = base.join
+    for frame in frames[1:]:
+        if joined and frame.join:  # else it counts as a row that only the baseline lacks
+            joined = dataclasses.replace(joined, unmatched=joined.unmatched & frame.join.unmatched)
+    return Picked(base, origins, base.rows, joined)
+
+
+def _twin(truth: Column, frame: Frame) -> Column | None:
+    if truth.joined:
+        return truth if truth in frame.columns else None
+    header = own_header(frame)
+    found = header.matching(truth.name) or header.customary(names.TRUTH)
+    return found[0] if len(found) == 1 else None
+
+
+def _check_same_truth(
+    base: Frame, plan: Plan, frame: Frame, rows: Integers, pairing: Pairing
+) -> Column | None:
+    truth, twin = plan.truth.column, _twin(plan.truth.column, frame)
+    if twin is None:
+        if pairing.on is None:
+            raise InputError(
+                f"{frame.name} has neither the true class nor an id, so nothing shows that its rows are "
+                f"those of {base.name}. Name the column that identifies a row with --id."
+            )
+        return None
+    if (differ := disagreeing(base, truth, frame, twin, rows)).any():
+        row = int(differ.argmax())
+        cells = [
+            f"{quoted(spelling((coded := each.coded(column, 2**31)).cells[coded.codes[at]]))} at "
+            f"{each.place(column, at)}"
+            for each, column, at in ((base, truth, row), (frame, twin, int(rows[row])))
+        ]
+        fix = (
+            "If they are in another order, name the column that identifies a row with --id."
+            if pairing.on is None
+            else f"They were paired on {quoted(pairing.on)}: check --id, or give the truth with --labels."
+        )
+        raise InputError(
+            f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
+            f"it is {cells[0]}, but {cells[1]}. {fix}"
+        )
+    return twin
+
+
+def _with_rows_beyond_the_baseline(
+    predictions: Predictions, plan: Plan, merged: MemorySource, frames: Sequence[Frame], pairing: Pairing
+) -> Predictions:
+    """Rows that only other models have are left out, and lower the coverage of those that lack them."""
+    beyond = np.array([own[merged.rows :] for own in pairing.rows])
+    if not beyond.size:
+        return predictions
+    truth = np.full(beyond.shape[1], OFF_LIST)
+    for frame, rows in zip(frames[1:], beyond[1:], strict=True):
+        if (twin := _twin(plan.truth.column, frame)) is not None:
+            coded = frame.coded(twin, 2**31)
+            codes = np.array([plan.class_position(cell) for cell in coded.cells])[coded.codes[rows]]
+            truth = np.where(rows == ABSENT, truth, codes)
+    positions = merged.positions(plan.truth)
+    amounts = np.prod(merged.numbers(plan.amounts), axis=0, dtype=np.float64) if plan.amounts else None
+    read = Totals(by_class(plan, positions), by_class(plan, positions, amounts))
+
+    def weigh(own: Integers) -> Floats:
+        return unmatched_amounts(plan, read, own, np.ones(len(own)), np.full(len(own), np.nan))
+
+    none, outputs = np.zeros_like(read.amounts), []
+    whole = Coverage(total=read.amounts, unscored=none, skipped=none, counted_wrong=none, slices=())
+    for each, rows in zip(predictions.outputs, beyond, strict=True):
+        own = each.coverage or whole
+        total, unscored = own.total + weigh(truth), own.unscored + weigh(truth[rows == ABSENT])
+        covered = dataclasses.replace(own, total=total, unscored=unscored)
+        outputs.append(dataclasses.replace(each, coverage=covered))
+    left_out = Counter(predictions.rows.left_out) + Counter({NOT_FOR_ALL: len(truth)})
+    counted = replace(predictions.rows, read=predictions.rows.read + len(truth), left_out=dict(left_out))
+    return dataclasses.replace(predictions, rows=counted, outputs=tuple(outputs))

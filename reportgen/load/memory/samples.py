@@ -1,0 +1,140 @@
+"""Load each sample of a run as `Predictions`: of one table's models, or of a table for each model."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from reportgen.errors import InputError, listing, quoted
+from reportgen.load.cost_entry import CostEntry
+from reportgen.load.infer import infer_plan
+from reportgen.load.infer.runs import check_models, in_stated_order, models_in_column, settings_of_run
+from reportgen.load.infer.samples import Sample, check_alike, partition, settings_for_others
+from reportgen.load.infer.stacked import check_not_stacked
+from reportgen.load.infer.where import narrowed
+from reportgen.load.inputs import Given, files_of
+from reportgen.load.memory.apply import apply
+from reportgen.load.memory.compared import concerning, load_compared
+from reportgen.load.memory.frames import Whole
+from reportgen.load.memory.opening import fetch_likely_columns, open_frame, open_labels
+from reportgen.load.memory.profile import MemorySource
+from reportgen.load.memory.shards import check_shards_differ
+from reportgen.load.read.costs import read_costs
+from reportgen.load.read.keywords import check_series_names
+from reportgen.model_options import scope
+from reportgen.paths import stem
+from reportgen.predictions import Predictions
+from reportgen.settings import Settings
+
+ALL_MODELS = ""
+Frames = dict[str, Whole]
+"""By model, or one for `ALL_MODELS`."""
+
+
+def load_samples(
+    tables: Sequence[Given], arrays: Mapping[str, object], settings: Settings
+) -> tuple[dict[str, Predictions], str]:
+    """Also the name of the judged one."""
+    own, apart, settings = _open(tables, arrays, settings)
+    costs = read_costs(files_of(tables, "costs"), settings.encoding)
+    files = tables[0].files
+    name = stem(files[0].name) if len(files) == 1 and files[0].path and ALL_MODELS in own else "test"
+    parts = partition(MemorySource(next(iter(own.values()))), settings, list(apart), name)
+    judged = _load(own, parts.judged, parts.settings, costs)
+    check_series_names(arrays.get("score"), judged.problem)
+    loaded = {parts.judged: dataclasses.replace(judged, problem=parts.noted(judged.problem))}
+    for sample in parts.others:
+        with concerning("The sample", sample.name):
+            frames = apart[sample.name] if sample.apart else own
+            found = _load(frames, sample, settings_for_others(judged.problem, settings), costs)
+        check_alike(sample.name, found.problem, judged.problem)
+        loaded[sample] = _with_models_of(judged, found, sample.name)
+    return {sample.name: loaded[sample] for sample in parts.samples}, parts.judged.name
+
+
+def _open(
+    tables: Sequence[Given], arrays: Mapping[str, object], settings: Settings
+) -> tuple[Frames, dict[str, Frames], Settings]:
+    runs = [each for each in tables if each.role == "predictions"]
+    others = [each for each in tables if each.role == "sample"]
+    models = [each.part for each in runs if each.part is not None]
+    if models:
+        check_models(models, settings)
+    if arrays and (models or others):
+        raise InputError(
+            f"With several tables, {next(iter(arrays))}= names a column. Put the values in them."
+        )
+    labels = open_labels(files_of(tables, "labels"), settings)
+    own: Frames = {}
+    apart: dict[str, Frames] = {}
+    for each in (*runs, *others):
+        frame, settings = open_frame(each, labels, arrays, settings)
+        model, sample = (each.part, None) if each in runs else scope(each.part or "")
+        if sample is not None and (model not in models if models else model is not None):
+            raise InputError(
+                f'Give each model its own file of a sample: --sample "{models[0]}: {sample}=FILE".'
+                if models
+                else f"--sample {quoted(each.part)} names a model, which only a file for each model needs."
+            )
+        (own if sample is None else apart.setdefault(sample, {}))[model or ALL_MODELS] = frame
+        fetch_likely_columns(
+            frame, settings_of_run(settings, models, models.index(model)) if model else settings
+        )
+    for name, frames in apart.items():
+        if lacking := [model for model in own if model not in frames]:
+            raise InputError(f"The sample {quoted(name)} is not given for {listing(lacking)}.")
+        apart[name] = {model: frames[model] for model in own}
+    _share_labels([own, *apart.values()])
+    return own, apart, settings
+
+
+def _share_labels(samples: Sequence[Frames]) -> None:
+    """One labels file may serve every sample. The rows of one sample are then no loss to another."""
+    for frames in zip(*(each.values() for each in samples), strict=True):
+        if joins := [frame.join for frame in frames if frame.join and frames[1:]]:
+            unmatched = np.logical_and.reduce([each.unmatched for each in joins])
+            for frame, joined in zip(frames, joins, strict=True):
+                frame.join = dataclasses.replace(joined, unmatched=unmatched)
+
+
+def _load(frames: Frames, sample: Sample, settings: Settings, costs: Sequence[CostEntry]) -> Predictions:
+    sources = {model: MemorySource(frame) for model, frame in frames.items()}
+    if ALL_MODELS not in sources:
+        return _noting_labels(load_compared(sources, sample.wheres, settings, costs), frames)
+    source = narrowed(sources[ALL_MODELS], sample.wheres)
+    if settings.model is not None:
+        return _noting_labels(load_compared(_by_model(source, settings), (), settings, costs), frames)
+    plan = infer_plan(source, settings, costs)
+    check_shards_differ(frames[ALL_MODELS], source.frame, plan)
+    check_not_stacked(source, plan)
+    return _noting_labels(apply(plan, source), frames)
+
+
+def _by_model(source: MemorySource, settings: Settings) -> dict[str, MemorySource]:
+    found = models_in_column(source, settings)
+    check_models(list(found), settings)
+    first_rows = {name: int(source.meeting([rows]).argmax()) for name, rows in found.items()}
+    models = in_stated_order(sorted(found, key=first_rows.__getitem__), settings)
+    return {name: source.only([found[name]]) for name in models}
+
+
+def _noting_labels(predictions: Predictions, frames: Frames) -> Predictions:
+    problem, joined = predictions.problem, next(iter(frames.values())).join
+    if joined is None or problem.settings.id is not None:
+        return predictions
+    how = "by position" if joined.on is None else f"on {quoted(joined.on)}"
+    reading = (*problem.reading, f"The labels are paired with the predictions {how}.")
+    return dataclasses.replace(predictions, problem=dataclasses.replace(problem, reading=reading))
+
+
+def _with_models_of(judged: Predictions, found: Predictions, sample: str) -> Predictions:
+    """A column of models may hold them in another order in each sample."""
+    wanted, own = ([spec.name for spec in each.problem.models] for each in (judged, found))
+    if sorted(own) != sorted(wanted):
+        raise InputError(
+            f"The sample {quoted(sample)} has the models {listing(own)}, and the judged one "
+            f"{listing(wanted)}."
+        )
+    order = [own.index(name) for name in wanted]
+    problem = dataclasses.replace(found.problem, models=tuple(found.problem.models[at] for at in order))
+    return dataclasses.replace(found, problem=problem, outputs=tuple(found.outputs[at] for at in order))
