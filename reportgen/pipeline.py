@@ -17,7 +17,7 @@ from reportgen.evaluation import Evaluation, Input, Role
 from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
 from reportgen.load.inputs import Given, recording
-from reportgen.review import requirements as gates
+from reportgen.review import gates
 from reportgen.review.comparisons import primary_key
 from reportgen.settings import Engine, Settings, make_settings
 from reportgen.threads import ctrl_c_deferred, in_background

@@ -23,9 +23,10 @@ def report():
 
 
 def test_every_setting_is_a_keyword_a_flag_and_a_key():
-    settings = set(Settings.__struct_fields__)
+    settings = set(Settings.__struct_fields__) - {"compare"}
     assert set(inspect.signature(reportgen.evaluate).parameters) == {"data", *settings}
-    assert {option.name for option in cli.build.params} == {"config", *KEYS}
+    for command in (cli.build, cli.compare):
+        assert {option.name for option in command.params} == {"config", "no_config", *KEYS} - {"compare"}
 
 
 def test_a_report_mirrors_report_json(report):

@@ -109,7 +109,7 @@ def test_the_sample_review_runs_from_its_file():
 @pytest.mark.parametrize("arguments", [["p.csv"], ["digits.csv"], ["party.csv"], []], ids=str)
 def test_the_recorded_command_repeats_the_run(arguments):
     shutil.copytree(SAMPLES, Path(), dirs_exist_ok=True)
-    assert build(*arguments) == 0
+    assert build(*arguments, *["--no-config"] * len(arguments)) == 0
     first = reportgen.read_report("out")
     assert build(*shlex.split(first.provenance.command)[2:]) == 0
     again = reportgen.read_report("out")

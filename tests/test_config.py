@@ -21,17 +21,26 @@ def configure(tmp_path, monkeypatch):
     return write
 
 
-def test_a_bare_build_reads_the_file_but_a_named_input_does_not(configure):
-    configure('\ufefffiles = "p.csv"\nscore-type = "logit"')
-    assert build_options({}, None) == {"files": ["p.csv"], "score_type": "logit"}
-    assert build_options({"files": ["q.csv"]}, None) == {"files": ["q.csv"]}
+def test_named_files_take_the_place_of_the_configured_data(configure):
+    config = configure('\ufeffcompare = ["old=p.csv", "new.csv"]\nscore-type = "logit"')
+    assert build_options({}, config) == {"compare": ["old=p.csv", "new.csv"], "score_type": "logit"}
+    assert build_options({"files": ["q.csv"]}, config) == {"files": ["q.csv"], "score_type": "logit"}
+
+
+def test_named_paths_start_from_its_folder_too(configure):
+    text = 'compare = {old = "a.csv"}\nsample = ["val=v.csv"]\nearlier = "archive/*"'
+    assert build_options({}, configure(text, "review/q1.toml")) == {
+        "compare": ["old=review/a.csv"],
+        "sample": ["val=review/v.csv"],
+        "earlier": ["review/archive/*"],
+    }
 
 
 def test_paths_in_the_file_start_from_its_folder_and_flags_from_here(configure):
     text = 'files = ["p.csv"]\nlabels = "../y.csv"\ncosts = "c.csv"\ntemplate = "t"\noutput = "/out"'
     assert build_options({"costs": "mine.csv"}, configure(text, "review/q1.toml")) == {
         "files": ["review/p.csv"],
-        "labels": "review/../y.csv",
+        "labels": ["review/../y.csv"],
         "costs": "mine.csv",
         "template": "review/t",
         "output": "/out",
@@ -46,11 +55,11 @@ def test_only_the_name_is_a_pattern(configure):
 
 
 def test_flags_win(configure):
-    configure(
+    config = configure(
         'files = "p.csv"\nby = ["a", "b"]\nordered = true\ncosts = "c.csv"\nmeta = {v = 1, owner = "Risk"}'
     )
     flags = {"by": ("c",), "ordered": False, "cost": "fn=5", "meta": ("v=2",)}
-    assert build_options(flags, None) == {**flags, "files": ["p.csv"], "meta": {"v": "2", "owner": "Risk"}}
+    assert build_options(flags, config) == {**flags, "files": ["p.csv"], "meta": {"v": "2", "owner": "Risk"}}
 
 
 @pytest.mark.parametrize(
@@ -64,13 +73,13 @@ def test_flags_win(configure):
         ("force = 'no'", "true or false"),
         ("require = {roc_auc = 0.8}", "a value or a list"),
         ("score-type = 'raw'\nscore_type = 'logit'", "twice"),
+        ("files = 'a'\ncompare = ['b', 'c']", "Keep one"),
         ("truth = 'y'", "names no data"),
     ],
 )
 def test_a_faulty_file_is_refused(configure, text, words):
-    configure(text)
     with pytest.raises(InputError, match=words):
-        build_options({}, None)
+        build_options({}, configure(text))
 
 
 def test_with_neither_data_nor_file_both_ways_are_offered(configure):

@@ -21,6 +21,7 @@ TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 LAST_SECOND_OF_YEAR_9999 = 253_402_300_799
 FINGERPRINT_DIGITS = 12
 MEAN_MORE_IF_STATED = ("threshold",)
+NO_CONFIG = "--no-config"
 LIBRARIES = ("numpy", "scipy", "pyarrow", "msgspec", "matplotlib", "jinja2", "weasyprint")
 ENGINE_LIBRARIES = {None: (), "duckdb": ("duckdb", "narwhals"), "spark": ("pyspark", "narwhals")}
 
@@ -78,7 +79,8 @@ def repeat_command(inputs: list[Input], settings: Settings, defaulted: Sequence[
     ]
     stated = msgspec.structs.replace(settings, compare=(), **dict.fromkeys(defaulted))
     command = "compare" if settings.compare or settings.model else "build"
-    return shlex.join(["reportgen", command, *files, *_flags(stated)])
+    # A reportgen.toml beside the inputs must add nothing.
+    return shlex.join(["reportgen", command, *files, *_flags(stated), NO_CONFIG])
 
 
 def _file_argument(name: str) -> str:

@@ -15,7 +15,7 @@ from reportgen.archive.checksums import (
     seal_fault,
 )
 from reportgen.archive.data import Datum, assign
-from reportgen.archive.provenance import fingerprint, identity, is_later_release, repeat_command
+from reportgen.archive.provenance import NO_CONFIG, fingerprint, identity, is_later_release, repeat_command
 from reportgen.archive.stored import (
     DamagedReportError,
     NewerReportError,
@@ -92,8 +92,9 @@ def _check_record(stored: Evaluation, result: Verification) -> None:
         f"Fingerprint {record.fingerprint} matches the recorded inputs and settings ({record.created}).",
         f"Fingerprint {record.fingerprint} is not that of the recorded inputs and settings.",
     )
-    # Format 1 spelt out a default threshold too.
     command = repeat_command(record.inputs, record.settings, record.defaulted if stored.format > 1 else ())
+    if command and stored.format == 1:  # which spelt out a default threshold, and read no configuration
+        command = command.removesuffix(f" {NO_CONFIG}")
     if command is not None or record.command is not None:
         result.expect(
             command == record.command,

@@ -73,9 +73,11 @@ class RankedClasses(Basis):
 
     def each_class(self) -> Iterator[Ranked]:
         """Made afresh each time: with many classes, all their steps at once would double the memory."""
-        for index, tally in enumerate(self.part.tallies):
-            rows = self.part.scored_rows[index] if self.part.scored_rows else None
-            yield Ranked(clustered=self.clustered, steps=tally.steps(), rows=rows)
+        return map(self.one_class, range(len(self.part.tallies)))
+
+    def one_class(self, index: int) -> Ranked:
+        rows = self.part.scored_rows[index] if self.part.scored_rows else None
+        return Ranked(clustered=self.clustered, steps=self.part.tallies[index].steps(), rows=rows)
 
     @lazy
     def areas(self) -> Sequence[Areas]:

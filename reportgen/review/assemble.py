@@ -18,6 +18,7 @@ from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.differences import gain
 from reportgen.review.evidence.sample import Sample
 from reportgen.review.findings import findings, outcomes_of
+from reportgen.review.gates import Gate
 from reportgen.review.headlines import headlines
 from reportgen.review.known import known
 from reportgen.review.marks import marked
@@ -25,7 +26,7 @@ from reportgen.review.marks import marked
 Replies = dict[Question, Reply]
 
 
-def review(measured: Measured, gates: Sequence[requirements.Gate], provenance: Provenance) -> Evaluation:
+def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) -> Evaluation:
     problem = measured.problem
     is_stated = problem.settings.threshold is not None and "threshold" not in provenance.defaulted
     sample, primary = Sample(measured, threshold_stated=is_stated), primary_of(measured)

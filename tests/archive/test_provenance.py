@@ -8,8 +8,10 @@ import msgspec
 import pytest
 
 from reportgen import InputError, cli, evaluate, pipeline
+from reportgen.archive.data import Datum
 from reportgen.archive.provenance import LIBRARIES, fingerprint, record
 from reportgen.archive.writing import default_folder
+from reportgen.config import SETTINGS
 from reportgen.evaluation import Input
 from reportgen.settings import Settings, make_settings
 
@@ -66,7 +68,7 @@ def test_the_command_gives_back_every_setting():
     program, command, *arguments = shlex.split(record(inputs, settings).command)
     parsed = cli.build.make_context(command, arguments).params
     assert (program, parsed["files"]) == ("reportgen", ("./-my data.csv",))
-    assert make_settings({name: parsed[name] for name in Settings.__struct_fields__}) == settings
+    assert make_settings({name: parsed[name] for name in SETTINGS}) == settings
 
 
 @pytest.mark.parametrize("threshold", [None, 0.5])
@@ -75,7 +77,7 @@ def test_a_default_threshold_is_told_from_a_stated_one(visits, threshold):
     assert report.provenance.settings.threshold == 0.5
     assert report.provenance.defaulted == ([] if threshold else ["threshold"])
     assert ("--threshold" in report.provenance.command) == bool(threshold)
-    again = pipeline.recompute(report.evaluation, [str(visits)]).provenance
+    again = pipeline.recompute(report.evaluation, [Datum(str(visits), "predictions")]).provenance
     assert again.defaulted == report.provenance.defaulted
 
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 import reportgen
 from reportgen import pipeline
 from reportgen.archive import provenance
+from reportgen.archive.data import Datum
 from reportgen.archive.formats import FORMATS
 from reportgen.archive.migration import settings_as_meant
 from reportgen.cli import run
@@ -109,13 +110,11 @@ def test_old_settings_keep_their_old_meaning(name, classes, tmp_path):
     assert (meant.unanswered, meant.cluster, meant.classes) == ("skip", "none", tuple(classes.split()))
 
 
-def test_prevalence_did_not_reweight_in_format_1(tmp_path, monkeypatch):
-    old = opened("prevalence", tmp_path)
-    asked = []
-    monkeypatch.setattr(pipeline, "_evaluate", lambda *_, reweight, **__: asked.append(reweight) or old)
-    for format in (1, 2):
-        pipeline.recompute(replace(old, format=format), [])
-    assert asked == [False, True]
+def test_prevalence_did_not_reweight_in_format_1(tmp_path):
+    folder, files = unpacked("0.1.0/prevalence", tmp_path)
+    old, data = reportgen.read_report(folder).evaluation, [Datum(str(file), "predictions") for file in files]
+    shares = [pipeline.recompute(replace(old, format=n), data).metrics["prevalence"].value for n in (1, 2)]
+    assert shares == pytest.approx([old.metrics["prevalence"].value, old.provenance.settings.prevalence])
 
 
 def finding(report, rule):

@@ -1,0 +1,123 @@
+"""--where, --split and --sample: which rows a report is about."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from reportgen import InputError, compare, evaluate
+from reportgen.settings import is_training
+
+
+def auc(rows, model="old"):
+    return pytest.approx(roc_auc_score(rows.y_true, rows[model]))
+
+
+@pytest.mark.parametrize(
+    ("where", "query"),
+    [
+        ("site=east,north", "site != 'west'"),
+        ("Site == EAST", "site == 'east'"),
+        (["site!=east", "new>=0.2"], "site != 'east' and new >= 0.2"),
+        ("new<20%", "new < 0.2"),
+        ("day>=2026-02-01", "day >= '2026-02-01'"),
+        ("grade=1,2.0", "grade in (1, 2)"),
+        ("grade!=", "grade == grade"),
+        ("grade!=-100", "y_true >= 0"),
+        ("age>65=True", "`age>65`"),
+    ],
+)
+def test_where_keeps_what_pandas_keeps(table, where, query):
+    at = np.arange(len(table))
+    table = table.assign(
+        day=pd.Timestamp("2026-01-01") + pd.to_timedelta(at % 60, "D"), **{"age>65": at % 3 == 0}
+    )
+    table["grade"] = np.where(at % 5, at % 5, np.nan)
+    report, kept = evaluate(table, score="old", where=where), table.query(query)
+    assert (report.rows.used, report.metrics["roc_auc"].value) == (len(kept), auc(kept))
+    assert f"{len(kept)} of 900 rows" in report.reading[0]
+
+
+def test_a_limit_is_met_in_the_precision_of_its_column(table):
+    scores = np.where(table.y_true, 0.7, 0.9).astype(np.float32)
+    assert evaluate(table.assign(gate=scores), score="old", where="gate>=0.7").rows.used == 900
+
+
+@pytest.mark.parametrize(
+    ("where", "words"),
+    [
+        ("site=nowhere", 'has "nowhere"'),
+        ("part!=trian", 'Did you mean "train"'),
+        ("site=east,wets", 'Did you mean "west"'),
+        ("old>2", "No row"),
+        ("old>high", "needs a number"),
+        ("town=east", "no column"),
+        ("east", "not of the form"),
+    ],
+)
+def test_a_mistyped_where_is_refused(table, where, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(table, score="old", where=where)
+
+
+@pytest.mark.parametrize("column", ["split", "Sample", "SET", "subset", "partition"])
+def test_training_rows_are_never_pooled(table, column):
+    report = evaluate(table.rename(columns={"part": column}), score="old", by="site")
+    test = table[table.part == "test"]
+    assert (report.rows.used, report.metrics["roc_auc"].value) == (len(test), auc(test))
+    assert sum(each.rows for each in report.models[0].slices) == len(test)
+
+
+def test_a_column_of_that_name_without_training_rows_is_no_split(table):
+    assert evaluate(table.assign(sample=table.site), score="old").rows.used == 900
+    assert evaluate(table.assign(split=table.part), score="old", split="none").rows.used == 900
+
+
+def test_what_names_a_training_sample():
+    names = ["train", "Training", "train_2024", "TRAIN set", "in-sample", "development"]
+    others = ["test", "dev", "restrained", "trainee", "train_oof", "out-of-sample", "benefit"]
+    assert list(filter(is_training, names + others)) == names
+
+
+def test_ids_that_count_anew_in_each_sample_make_no_clusters(table):
+    table = table.assign(split=table.part, id=table.groupby("part").cumcount())
+    assert evaluate(table, score="old").rows.clusters is None
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"split": "site"}, "--judge"),
+        ({"split": "part", "judge": "tets"}, 'Did you mean "test"'),
+        ({"split": "part", "tune_on": "test"}, "is the judged sample"),
+        ({"tune_on": "validation"}, "needs samples"),
+        ({"split": "id"}, "use --by"),
+        ({"sample": "other.csv"}, "Give the sample a name"),
+    ],
+)
+def test_samples_that_are_not_settled_are_refused(table, options, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(table, score="old", **options)
+
+
+def test_a_file_cannot_be_two_samples(run_of, command):
+    run_of("old").to_csv("p.csv", index=False)
+    assert "given twice" in command("build p.csv --sample validation=p.csv", status=2)
+
+
+def test_one_labels_file_serves_every_sample(table, run_of, command):
+    for name, rows in table.groupby("part"):
+        run_of("old", rows, ("id",)).to_csv(f"{name}.csv", index=False)
+    table[["id", "y_true"]].to_csv("labels.csv", index=False)
+    samples = "--sample train=train.csv --sample validation=validation.csv"
+    report = command(f"build test.csv {samples} --labels labels.csv --require coverage>=1")
+    assert report.metrics["roc_auc"].value == auc(table[table.part == "test"])
+    assert command(report.provenance.command).provenance.fingerprint == report.provenance.fingerprint
+    assert "Verified." in command("verify out --data labels.csv train.csv test.csv validation.csv")
+    assert '"train.csv"' in command("verify out --data labels.csv test.csv validation.csv", status=2)
+
+
+def test_each_models_file_is_split(table, run_of):
+    runs = {name: run_of(name).assign(split=table.part) for name in ("old", "new")}
+    report = compare(runs | {"new": runs["new"][::-1]})
+    assert report.models[1].metrics["roc_auc"].value == auc(table[table.part == "test"], "new")
