@@ -211,6 +211,14 @@ class Comparison(Record, frozen=True):
     """For the primary measure among several challengers: intervals that all hold at once, at 95%."""
 
 
+class ClassChange(Record, frozen=True):
+    """A challenger's paired differences from the baseline in one class."""
+
+    label: str
+    recall: Comparison
+    precision: Comparison
+
+
 class Slice(Record, frozen=True):
     column: str
     value: str
@@ -300,6 +308,8 @@ class Model(Record, frozen=True):
     top_label_metrics: Metrics = {}
     """Binary calibration measures of the top probability against being right."""
     class_means: ClassMeans | None = None
+    class_changes: list[ClassChange] = []
+    """Of a challenger, from the greatest loss of recall to the greatest gain; among many, only those ends."""
     averages_text: str | None = None
     """Why macro and micro differ for this model, in words."""
 
@@ -421,6 +431,8 @@ class Evaluation(Record, frozen=True):
     """The name of the model that page one is about."""
     primary: str | None = None
     """The key of the measure that decides between models."""
+    names: dict[str, str] = {}
+    """What the pages and the sentences call each class, where --names gave that."""
     rare_event: bool = False
 
     @property

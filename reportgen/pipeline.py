@@ -1,5 +1,6 @@
 """Run the stages that turn a source of predictions into an `Evaluation`."""
 
+import dataclasses
 import importlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,9 +15,13 @@ from reportgen.archive.migration import prevalence_reweights, settings_as_meant
 from reportgen.archive.provenance import left_to_default, record, software_versions
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input, Role
+from reportgen.formatting import series
 from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
 from reportgen.load.inputs import Given, recording
+from reportgen.load.labels import natural_order
+from reportgen.naming import as_stored, class_names
+from reportgen.predictions import Problem
 from reportgen.review import gates
 from reportgen.review.comparisons import primary_key
 from reportgen.settings import Engine, Settings, make_settings
@@ -111,6 +116,12 @@ def _evaluate(
         counted = _count_in_engine(engine, source, settings, arrays, files, stored)
     else:
         counted = _count_in_memory(source, settings, arrays, files, stored, on_stage)
+    names = _names_of_classes(counted.samples[counted.judged].problem)
+    if names:
+        counted = counted._replace(
+            samples={name: _named(own, names) for name, own in counted.samples.items()}
+        )
+        required = [gate._replace(scope=names.get(gate.scope or "", gate.scope)) for gate in required]
     counts = counted.samples[counted.judged]
     inputs, resolved, earlier = _without_own_builds(counted.inputs, counts.problem.settings, earlier)
     on_stage("Measuring")
@@ -118,7 +129,24 @@ def _evaluate(
     from reportgen.review.assemble import review
 
     provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
-    return review(measure(counts), required, provenance)
+    return as_stored(review(measure(counts), required, provenance), names)
+
+
+def _names_of_classes(problem: Problem) -> dict[str, str]:
+    """A bare list follows --classes or the sorted labels, never the order of the score columns."""
+    settings = problem.settings
+    in_turn = problem.classes if settings.classes else sorted(problem.classes, key=natural_order)
+    return class_names(in_turn, settings.names) if settings.names else {}
+
+
+def _named(counts: "Counts", names: Mapping[str, str]) -> "Counts":
+    problem, pairs = counts.problem, [f"{quoted(label)} as {quoted(name)}" for label, name in names.items()]
+    named = dataclasses.replace(
+        problem,
+        classes=tuple(names.get(label, label) for label in problem.classes),
+        reading=(*problem.reading, f"The pages show {series(pairs, 6)}."),
+    )
+    return dataclasses.replace(counts, problem=named)
 
 
 def _without_own_builds(

@@ -19,6 +19,7 @@ from reportgen.archive.writing import default_folder, write_report
 from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
 from reportgen.evaluation import Evaluation
 from reportgen.model_options import ScoreType
+from reportgen.naming import as_shown
 from reportgen.settings import Engine, Unanswered, split_list
 
 FilePath = str | os.PathLike[str]
@@ -63,6 +64,7 @@ class Report:
     provenance: records.Provenance
     candidate: str
     primary: str | None
+    names: dict[str, str]
 
     def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:
         vars(self).update(msgspec.structs.asdict(evaluation))
@@ -107,7 +109,7 @@ class Report:
         from reportgen.render.outputs import render_files
 
         with self._blaming_the_file():
-            pages = render_files(self.evaluation, content, formats, template)
+            pages = render_files(as_shown(self.evaluation), content, formats, template)
         return {name: sealed(page) if name == PDF else page for name, page in pages.items()}
 
     @contextmanager
@@ -126,7 +128,7 @@ class Report:
         from reportgen.render.terminal import summary
 
         with self._blaming_the_file():
-            return summary(self.evaluation)
+            return summary(as_shown(self.evaluation))
 
     def __repr__(self) -> str:
         names = listing(model.name for model in self.models)
@@ -136,7 +138,7 @@ class Report:
         from reportgen.render.notebook import notebook_html
 
         with self._blaming_the_file():
-            return notebook_html(self.evaluation)
+            return notebook_html(as_shown(self.evaluation))
 
 
 def evaluate(

@@ -24,7 +24,9 @@ FITTED_BOUNDS = re.compile(r"calibration_(slope|intercept)\.(low|high|se)$")
 FITTED_TOLERANCE = 1e-4
 WORDING = frozenset({"text", "title", "reason", "method", "question", "note", "captions", "averages_text"})
 CHECKED_ELSEWHERE = frozenset({"format", "provenance", "reading"})
-KEYED_BY_DATA = frozenset({"class_counts", "class_effective", "per_class", "class_views", "unanswered"})
+KEYED_BY_DATA = frozenset(
+    {"class_counts", "class_effective", "per_class", "class_views", "unanswered", "names"}
+)
 
 
 class Identity(NamedTuple):
@@ -38,6 +40,7 @@ class Identity(NamedTuple):
 
 IDENTITIES: dict[type, Identity] = {
     records.Model: Identity(("name",)),
+    records.ClassChange: Identity(("label",)),
     records.Cell: Identity(("predicted", "truth")),
     records.Price: Identity(("predicted", "truth")),
     records.Slice: Identity(("column", "value")),

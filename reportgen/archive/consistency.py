@@ -38,6 +38,9 @@ def contradictions(evaluation: Evaluation) -> Iterator[str]:
         yield "two models have the same name"
     yield from _unknown("model", _models_named(evaluation), names)
     yield from _unknown("class", evaluation.class_counts, classes)
+    yield from _unknown("class", evaluation.names, classes)
+    if len({evaluation.names.get(label, label) for label in classes}) < len(set(classes)):
+        yield "two classes have the same name"
     yield from unknown_measures(evaluation)
     for model in evaluation.models:
         yield from _model_contradictions(model, classes)
@@ -105,6 +108,7 @@ def _measures_named(evaluation: Evaluation) -> Iterator[str]:
 def _model_contradictions(model: Model, classes: list[str]) -> Iterator[str]:
     in_cells = [label for cell in model.confusion for label in (cell.predicted, cell.truth)]
     by_class = [*model.per_class, *model.featured_classes, *model.class_views, *model.unanswered]
+    by_class += [each.label for each in model.class_changes]
     yield from _unknown("class", [*in_cells, *by_class], classes)
     if any(amount < 0 for amount in model.unanswered.values()):
         yield "a count of unanswered rows is negative"

@@ -174,9 +174,9 @@ _FIELDS_OF_1: dict[type, str] = {
         costs prevalence equivocal require title meta encoding engine""",
 }
 _FIELDS_NEW_IN_2: dict[type, str] = {
-    records.Evaluation: "candidate primary rare_event",
+    records.Evaluation: "candidate primary names rare_event",
     records.Rows: "clusters sample_prevalence",
-    records.Model: "unanswered against_guessing captions",
+    records.Model: "unanswered against_guessing captions class_changes",
     records.ScoreBand: "off",
     records.Reliability: "tested_bands",
     records.Recalibration: "log_loss_optimism brier_optimism",
@@ -188,6 +188,7 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
     records.Requirement: "low high close implied note",
     records.Provenance: "defaulted",
     records.Input: "part",
+    records.ClassChange: "label recall precision",
     Settings: "cluster unanswered primary compare model where pool split sample judge tune_on earlier names",
 }
 _NAMES_OF_1 = _OF_SLICES | _RANKING | _CALIBRATION | _OF_MODELS | _FINDINGS

@@ -9,6 +9,7 @@ from reportgen.render.differences import DIFFERENCE_COLUMNS, difference_cells
 from reportgen.render.measures import DASH, if_perfect, shown, title_of
 from reportgen.render.parts import Column, Entry, Paragraph, Part, Section, Table
 from reportgen.render.sections.summary import measure_title, role_of
+from reportgen.render.standings import classes_gained_and_lost, ranked, standings
 from reportgen.render.text import clipped
 
 QUESTIONS: dict[Question, str] = {
@@ -18,6 +19,7 @@ QUESTIONS: dict[Question, str] = {
     "replace": "Replace the baseline?",
 }
 MOST_ANSWERED_IN_FULL = 2
+MOST_IN_FULL = 2
 MOST_LOSSES = 20
 
 
@@ -25,9 +27,11 @@ def comparison_section(evaluation: Evaluation) -> Section | None:
     baseline, *others = evaluation.models
     if not others:
         return None
-    challengers = candidate_first(evaluation, others)
-    parts: list[Part | None] = [Paragraph(_opening(evaluation))]
-    parts += [_differences(evaluation, model, baseline) for model in challengers]
+    challengers = candidate_first(evaluation, [each for each in ranked(evaluation) if each is not baseline])
+    standing = standings(evaluation)
+    parts: list[Part | None] = [Paragraph(_opening(evaluation)), standing]
+    for model in challengers[:MOST_IN_FULL] if standing else challengers:
+        parts += [_differences(evaluation, model, baseline), classes_gained_and_lost(evaluation, model)]
     parts += [_losses_in_slices(challengers, baseline), _other_answers(evaluation)]
     if evaluation.task == "multiclass" and len(ranked_models(evaluation)) > 1:
         parts += macro_charts(evaluation)
@@ -126,7 +130,7 @@ def _losses_in_slices(challengers: list[Model], baseline: Model) -> Part | None:
 def _other_answers(evaluation: Evaluation) -> Table | None:
     if is_format_1(evaluation):
         return None
-    others = [model for model in evaluation.models if model.name != evaluation.candidate]
+    others = [model for model in ranked(evaluation) if model.name != evaluation.candidate]
     answers = {(each.model, each.key): each for each in evaluation.answers}
     keys = [key for key in QUESTIONS if any((model.name, key) in answers for model in others)]
     in_full = len(others) <= MOST_ANSWERED_IN_FULL
