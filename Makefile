@@ -15,7 +15,14 @@ demo: $(VENV)/.installed pango
 	$(WITH_PANGO) $(BIN)/reportgen build --config samples/reportgen.toml -o reports/frequent-visits --format html,pdf,md --force
 	$(WITH_PANGO) $(BIN)/reportgen build samples/digits.csv --title "Handwritten digits" -o reports/digits --force
 	$(WITH_PANGO) $(BIN)/reportgen build samples/party.csv --title "Party identification" -o reports/party --force
+	$(WITH_PANGO) $(BIN)/reportgen compare prod=samples/live.csv samples/runs/*/predictions.csv \
+		--require "average_precision.change.low>=-0.01" --title "Three runs against production" -o reports/runs --force
+	$(WITH_PANGO) $(BIN)/reportgen build samples/retrained.csv --truth frequent --score boosted \
+		--threshold flagged=0.2 --tune-on validation --earlier reports/frequent-visits --require "psi<=0.1" \
+		--title "Validation of the retrained model" -o reports/validation --force
 	$(BIN)/reportgen verify reports/frequent-visits --data samples/frequent_visits.csv
+	$(BIN)/reportgen verify reports/runs --data samples/live.csv samples/runs
+	$(BIN)/reportgen verify reports/validation --data samples/retrained.csv reports/frequent-visits
 
 test: $(VENV)/.installed-test pango
 	$(WITH_PANGO) $(BIN)/python -m pytest -q -n auto $(addprefix --ignore=,$(NEEDS_TOOLS))

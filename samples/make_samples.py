@@ -17,14 +17,23 @@ HERE = Path(__file__).parent
 SEED = 0
 
 
-def frequent_visits() -> pd.DataFrame:
-    """Who sees a doctor eight or more times in a year? Two models, and two columns to slice by."""
+def _people() -> tuple[pd.DataFrame, np.ndarray, pd.Index, pd.Index]:
     people = randhie.load_pandas().data
     frequent = (people.pop("mdvis") >= 8).to_numpy()
     train, test = train_test_split(people.index, test_size=4000, stratify=frequent, random_state=SEED)
+    return people, frequent, train, test
+
+
+def _boosted(depth: int) -> HistGradientBoostingClassifier:
+    return HistGradientBoostingClassifier(max_depth=depth, learning_rate=0.05, random_state=SEED)
+
+
+def frequent_visits() -> pd.DataFrame:
+    """Who sees a doctor eight or more times in a year? Two models, and two columns to slice by."""
+    people, frequent, train, test = _people()
     models = {
         "logistic": make_pipeline(StandardScaler(), LogisticRegression()),
-        "boosted": HistGradientBoostingClassifier(max_depth=5, learning_rate=0.05, random_state=SEED),
+        "boosted": _boosted(5),
     }
     held_out = people.loc[test]
     rated = [held_out[column] == 1 for column in ("hlthg", "hlthf", "hlthp")]
@@ -38,6 +47,43 @@ def frequent_visits() -> pd.DataFrame:
             "health": np.select(rated, ["good", "fair", "poor"], "excellent"),
             "care": np.where(held_out["lncoins"] == 0, "no coinsurance", "coinsurance"),
         }
+    )
+
+
+def runs() -> dict[str, pd.DataFrame]:
+    """The same question, as the live model and three training runs would each write it."""
+    people, frequent, train, test = _people()
+    models = {"live": make_pipeline(StandardScaler(), LogisticRegression())}
+    models |= {f"runs/depth-{depth}/predictions": _boosted(depth) for depth in (2, 4, 8)}
+    return {
+        name: pd.DataFrame(
+            {
+                "id": test,
+                "y_true": frequent[test].astype(int),
+                "y_score": model.fit(people.loc[train], frequent[train]).predict_proba(people.loc[test])[
+                    :, 1
+                ],
+            }
+        ).round(4)
+        for name, model in models.items()
+    }
+
+
+def retrained() -> pd.DataFrame:
+    """A boosted model fitted anew, on three samples that share no row with those of frequent_visits."""
+    people, frequent, rest, _ = _people()
+    train, held_out = train_test_split(rest, test_size=6000, stratify=frequent[rest], random_state=SEED)
+    model = _boosted(5).fit(people.loc[train], frequent[train])
+    samples = {"train": train[:3000], "validation": held_out[:3000], "test": held_out[3000:]}
+    return pd.concat(
+        pd.DataFrame(
+            {
+                "split": name,
+                "frequent": np.where(frequent[rows], "yes", "no"),
+                "boosted": model.predict_proba(people.loc[rows])[:, 1].round(4),
+            }
+        )
+        for name, rows in samples.items()
     )
 
 
@@ -61,5 +107,7 @@ def party() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for sample in (frequent_visits, digits, party):
-        sample().to_csv(HERE / f"{sample.__name__}.csv", index=False, lineterminator="\n")
+    tables = {sample.__name__: sample() for sample in (frequent_visits, retrained, digits, party)}
+    for name, table in (tables | runs()).items():
+        (HERE / name).parent.mkdir(parents=True, exist_ok=True)
+        table.to_csv(HERE / f"{name}.csv", index=False, lineterminator="\n")

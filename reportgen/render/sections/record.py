@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from reportgen.evaluation import Estimate, Evaluation
-from reportgen.formatting import amount, counted
+from reportgen.formatting import amount, counted, named
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.catalogue.multiclass import AVERAGES
 from reportgen.metrics.measure import AnyMeasure, Direction
@@ -89,8 +89,12 @@ def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     fields = [("Made", provenance.created), ("Fingerprint", provenance.fingerprint)]
     for each in provenance.inputs[:MOST_INPUTS]:
         size = "" if each.size is None else f", {counted(each.size, 'byte')}"
+        part = "" if each.part is None else f"{named(each.part)}: "
         fields.append(
-            (each.role.capitalize(), f"{each.name}{size}\nSHA-256 of {HASHED[each.hashed]}: {each.sha256}")
+            (
+                each.role.capitalize(),
+                f"{part}{each.name}{size}\nSHA-256 of {HASHED[each.hashed]}: {each.sha256}",
+            )
         )
     if any(each.hashed == "counts" for each in provenance.inputs):
         fields.append(("Hash covers", COUNTS_HASH))
