@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Input
 from reportgen.load.hashing import content_hash
 from reportgen.load.inputs import Given, named_together, recording, side_files, with_recorded_names
@@ -85,6 +85,7 @@ def _tables(source: object, settings: Settings, held: object) -> list[Given]:
     if isinstance(source, Runs):
         tables = [Given.of(own, "predictions", name) for name, own in name_runs(source.given).items()]
     else:
+        _check_unnamed(source)
         tables = [Given.of(source, "predictions")]
     paths: dict[str, list[str]] = {}
     for name, path in map(named_path, settings.sample):
@@ -93,3 +94,12 @@ def _tables(source: object, settings: Settings, held: object) -> list[Given]:
         paths.setdefault(name, []).append(path)
     samples = held if isinstance(held, Mapping) else paths
     return tables + [Given.of(own, "sample", str(name)) for name, own in samples.items()]
+
+
+def _check_unnamed(source: object) -> None:
+    for text in source if isinstance(source, list) else []:
+        if isinstance(text, str) and (found := named_path(text))[0] is not None and Path(found[1]).exists():
+            raise InputError(
+                f"{quoted(text)} names a model, but build reads its files as one table. Use compare.",
+                suggestion={"compare": True},
+            )

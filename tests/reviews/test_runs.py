@@ -209,3 +209,17 @@ def test_labels_pair_on_a_shared_id_before_they_pair_by_position(table, run_of, 
         auc = command(f"build p.csv --labels {labels}").metrics["roc_auc"].value
         assert auc == pytest.approx(roc_auc_score(table.y_true, table.old))
     assert "--id" in command("build p.csv --labels short.csv", status=2)
+
+
+def test_a_pipelines_label_is_a_prediction_once_it_is_named_so(table, run_of):
+    new = table[["id"]].assign(label=(table.new > 0.5).astype(int))
+    with pytest.raises(InputError, match="--pred MODEL=label"):
+        compare({"old": run_of("old"), "new": new})
+    report = compare({"old": run_of("old"), "new": new}, pred="new=label")
+    assert report.models[1].metrics["accuracy"].value == pytest.approx((new.label == table.y_true).mean())
+
+
+def test_named_files_after_build_are_sent_to_compare(run_of, command):
+    for name in ("old", "new"):
+        save(run_of(name), f"{name}.csv")
+    assert "Try: reportgen compare a=old.csv b=new.csv" in command("build a=old.csv b=new.csv", status=2)

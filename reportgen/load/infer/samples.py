@@ -117,7 +117,7 @@ def _split(source: Source, header: Header, settings: Settings) -> tuple[Column |
     found = {}
     for column in header.customary([name for name in SPLIT_COLUMNS if name not in taken]):
         values = _values(source, column) if column.kind == "text" and not column.repeated else None
-        if values and len(set(map(is_training, values))) > 1:
+        if values and any(map(is_training, values)):
             found[column] = values
     if len(found) > 1:
         raise header.two_candidates([column.name for column in found], "--split")
@@ -136,7 +136,9 @@ def _judged(samples: Sequence[Sample], column: Column, settings: Settings) -> Sa
     if settings.judge is not None:
         return _named(settings.judge, samples, "--judge")
     held_out = [each for each in samples if not is_training(each.name) and each.name != UNNAMED]
-    likely = [each for each in held_out if loose(each.name) == "test"] or held_out
+    likely = (
+        [each for each in held_out if loose(each.name) == "test"] or held_out or samples[: len(samples) == 1]
+    )
     if len(likely) == 1:
         return likely[0]
     latest = [each for each in held_out if names.fold(each.name) in ("oot", "holdout", "hold_out", "testing")]

@@ -53,9 +53,12 @@ def load_compared(
         plans = [infer_plan(MemorySource(base), settings_of_run(settings, models, 0), costs)]
         check_not_stacked(MemorySource(base), plans[0])
     origins, absent = {column: Origin(base, column, None) for column in base.columns}, []
+    twins: list[Column | None] = []
     for at in range(1, len(models)):
         rows = pairing.rows[at][: base.rows]
-        twin = _check_same_truth(base, plans[0], frames[at], rows, pairing)
+        stated = settings_of_run(settings, models, at, plans[0].problem)
+        twins.append(twin := _twin(plans[0].truth.column, frames[at], stated))
+        _check_same_truth(base, plans[0].truth.column, frames[at], twin, rows, pairing.on)
         # An absent row is left out, so it may point anywhere.
         picks = None if pairing.in_step else np.maximum(rows, 0)
         shared = {column: origins[column] for column in (plans[0].truth.column, *plans[0].amounts)}
@@ -69,7 +72,7 @@ def load_compared(
         absent.append(rows == ABSENT)
         source = MemorySource(Picked.of(view, np.flatnonzero(~absent[-1])) if absent[-1].any() else view)
         with concerning("The model", models[at]):
-            plans.append(infer_plan(source, settings_of_run(settings, models, at, plans[0].problem), costs))
+            plans.append(infer_plan(source, stated, costs))
         origins |= own
     for at, lacking in enumerate(absent, 1):
         if lacking.any():
@@ -79,7 +82,7 @@ def load_compared(
     merged = MemorySource(Picked(base, origins, base.rows, base.join))
     how = "by position" if pairing.on is None else f"on {quoted(pairing.on)}"
     plan = merged_plan(dict(zip(models, plans, strict=True)), MemorySource(base), merged, settings, how)
-    return _with_rows_beyond_the_baseline(apply(plan, merged), plan, merged, frames, pairing)
+    return _with_rows_beyond_the_baseline(apply(plan, merged), plan, merged, frames, twins, pairing)
 
 
 def _paired(
@@ -114,26 +117,27 @@ def _with_borrowed_columns(frames: Sequence[Frame], pairing: Pairing, settings: 
     return Picked(base, origins, base.rows, joined)
 
 
-def _twin(truth: Column, frame: Frame) -> Column | None:
+def _twin(truth: Column, frame: Frame, settings: Settings) -> Column | None:
+    """A challenger's own column of true classes."""
     if truth.joined:
         return truth if truth in frame.columns else None
     header = own_header(frame)
+    header = header.without(*(column for name in settings.pred for column in header.matching(name)))
     found = header.matching(truth.name) or header.customary(names.TRUTH)
     return found[0] if len(found) == 1 else None
 
 
 def _check_same_truth(
-    base: Frame, plan: Plan, frame: Frame, rows: Integers, pairing: Pairing
-) -> Column | None:
-    truth, twin = plan.truth.column, _twin(plan.truth.column, frame)
+    base: Frame, truth: Column, frame: Frame, twin: Column | None, rows: Integers, key: str | None
+) -> None:
+    """`key` is the id on which the rows were paired."""
     if twin is None:
-        if pairing.on is None:
+        if key is None:
             raise InputError(
                 f"{frame.name} has neither the true class nor an id, so nothing shows that its rows are "
                 f"those of {base.name}. Name the column that identifies a row with --id."
             )
-        return None
-    if (differ := disagreeing(base, truth, frame, twin, rows)).any():
+    elif (differ := disagreeing(base, truth, frame, twin, rows)).any():
         row = int(differ.argmax())
         cells = [
             f"{quoted(spelling((coded := each.coded(column, 2**31)).cells[coded.codes[at]]))} at "
@@ -142,26 +146,31 @@ def _check_same_truth(
         ]
         fix = (
             "If they are in another order, name the column that identifies a row with --id."
-            if pairing.on is None
-            else f"They were paired on {quoted(pairing.on)}: check --id, or give the truth with --labels."
+            if key is None
+            else f"They were paired on {quoted(key)}: check --id. If {quoted(twin.name)} is a prediction, name it "
+            f"with --pred MODEL={twin.name}."
         )
         raise InputError(
             f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
             f"it is {cells[0]}, but {cells[1]}. {fix}"
         )
-    return twin
 
 
 def _with_rows_beyond_the_baseline(
-    predictions: Predictions, plan: Plan, merged: MemorySource, frames: Sequence[Frame], pairing: Pairing
+    predictions: Predictions,
+    plan: Plan,
+    merged: MemorySource,
+    frames: Sequence[Frame],
+    twins: Sequence[Column | None],
+    pairing: Pairing,
 ) -> Predictions:
     """Rows that only other models have are left out, and lower the coverage of those that lack them."""
     beyond = np.array([own[merged.rows :] for own in pairing.rows])
     if not beyond.size:
         return predictions
     truth = np.full(beyond.shape[1], OFF_LIST)
-    for frame, rows in zip(frames[1:], beyond[1:], strict=True):
-        if (twin := _twin(plan.truth.column, frame)) is not None:
+    for frame, twin, rows in zip(frames[1:], twins, beyond[1:], strict=True):
+        if twin is not None:
             coded = frame.coded(twin, 2**31)
             codes = np.array([plan.class_position(cell) for cell in coded.cells])[coded.codes[rows]]
             truth = np.where(rows == ABSENT, truth, codes)

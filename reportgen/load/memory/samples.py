@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -40,7 +41,8 @@ def load_samples(
     files = tables[0].files
     name = stem(files[0].name) if len(files) == 1 and files[0].path and ALL_MODELS in own else "test"
     parts = partition(MemorySource(next(iter(own.values()))), settings, list(apart), name)
-    judged = _load(own, parts.judged, parts.settings, costs)
+    with concerning("The sample", parts.judged.name) if parts.judged.name else nullcontext():
+        judged = _load(own, parts.judged, parts.settings, costs)
     check_series_names(arrays.get("score"), judged.problem)
     loaded = {parts.judged: dataclasses.replace(judged, problem=parts.noted(judged.problem))}
     for sample in parts.others:

@@ -168,7 +168,7 @@ def _positions(shard: Shard, wanted: Sequence[str], needed: Collection[str]) -> 
         elif name in needed:
             raise InputError(
                 f"{shard.name} has no column {quoted(name)}, which another file has. Several files are read "
-                f"as shards of one table; true classes in a file of their own go in --labels. "
-                f"Its columns are {listing(exact)}."
+                f"as shards of one table; true classes in a file of their own go in --labels, and "
+                f"a file for each model in `reportgen compare`. Its columns are {listing(exact)}."
             )
     return positions
