@@ -97,9 +97,8 @@ def _review(command: str, files: tuple[str, ...], flags: dict[str, Any]) -> None
             )
         except InputError as error:
             notes = [f"Settings were also read from {config}."] if files and config == DEFAULT_CONFIG else []
-            notes += [_suggested(command, files or data, flags, options, error.suggestion)] * bool(
-                error.suggestion
-            )
+            if error.suggestion:
+                notes.append(_suggested(command, files or data, flags, options, dict(error.suggestion)))
             raise InputError("\n".join([str(error), *notes])) from error
         report = api.Report(evaluation)
         show_stage("Writing the report")

@@ -147,8 +147,8 @@ def _check_same_truth(
         fix = (
             "If they are in another order, name the column that identifies a row with --id."
             if key is None
-            else f"They were paired on {quoted(key)}: check --id. If {quoted(twin.name)} is a prediction, name it "
-            f"with --pred MODEL={twin.name}."
+            else f"They were paired on {quoted(key)}: check --id. If {quoted(twin.name)} is a prediction, "
+            f"name it with --pred MODEL={twin.name}."
         )
         raise InputError(
             f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
