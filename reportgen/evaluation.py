@@ -258,6 +258,59 @@ class Binning(Record, frozen=True):
     auc_error_bound: float
 
 
+class ScoreBins(Record, frozen=True):
+    """The share of the rows up to and including each edge from the one before, and last those above."""
+
+    edges: list[float]
+    """On the scale that the scores came in. Among more classes, of the top probability."""
+    shares: list[float]
+    rows: float
+    """Effective, with the rows taken as independent."""
+
+
+class Shift(Record, frozen=True):
+    """The bands of `psi`: the reference's shares, the judged sample's, and each band's part of the sum."""
+
+    reference: str
+    """The name of one of the `samples`."""
+    edges: list[float]
+    expected: list[float]
+    actual: list[float]
+    terms: list[float]
+    p_value: float
+
+
+class SampleModel(Record, frozen=True):
+    name: str
+    metrics: Metrics
+    """What an earlier report measured under other settings is null here, with the reason."""
+    known_as: str | None = None
+    """The earlier report's model that stands in, where it had none of this name."""
+    roc: Curve | None = None
+    reliability: Curve | None = None
+    differences: list[Comparison] = []
+    """The judged sample's measures less these, unpaired. `baseline` is this sample."""
+
+
+class Sample(Record, frozen=True):
+    """The judged rows, another sample or an earlier report."""
+
+    name: str
+    judged: bool
+    rows: int
+    models: list[SampleModel]
+    class_counts: dict[str, Amount]
+    training: bool = False
+    balance_differs: bool = False
+    """Its class shares are clearly not those of the judged sample."""
+    created: str | None = None
+    fingerprint: str | None = None
+    source: str | None = None
+    """Of an earlier report: when it was made, its fingerprint, and its file or folder. Null for a sample."""
+    reason: str | None = None
+    """Why an earlier report was set aside, and has no models."""
+
+
 class Model(Record, frozen=True):
     name: str
     score_type: ScoreType | None
@@ -285,6 +338,9 @@ class Model(Record, frozen=True):
     equivocal_curve: Curve | None = None
     """Accuracy against the share of rows decided, as the equivocal zone widens."""
     binning: Binning | None = None
+    deciles: ScoreBins | None = None
+    """What a later report needs for its `psi` against this one."""
+    shift: Shift | None = None
 
     # Two classes
     view: ScoreView | None = None
@@ -434,6 +490,8 @@ class Evaluation(Record, frozen=True):
     names: dict[str, str] = {}
     """What the pages and the sentences call each class, where --names gave that."""
     rare_event: bool = False
+    samples: list[Sample] = []
+    """Earlier reports, oldest first, then the samples. Empty for one table without a name."""
 
     @property
     def metrics(self) -> Metrics:

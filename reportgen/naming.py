@@ -17,6 +17,7 @@ from reportgen.evaluation import Evaluation
 LABELLED: dict[type, str] = {
     records.Evaluation: "classes positive class_counts class_effective",
     records.Model: "per_class unanswered featured_classes class_views",
+    records.Sample: "class_counts",
     records.Cell: "predicted truth",
     records.Price: "predicted truth",
     records.Policy: "always",

@@ -20,7 +20,7 @@ from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
 from reportgen.load.inputs import Given, recording
 from reportgen.load.labels import natural_order
-from reportgen.naming import as_stored, class_names
+from reportgen.naming import as_stored, class_names, relabelled
 from reportgen.predictions import Problem
 from reportgen.review import gates
 from reportgen.review.comparisons import primary_key
@@ -54,7 +54,7 @@ def run(
         return work()
     with ctrl_c_deferred():
         pending = in_background(work)
-        for module in ("scipy.special", "reportgen.measure.models", "reportgen.review.assemble"):
+        for module in ("scipy.special", "reportgen.measure.samples", "reportgen.review.assemble"):
             importlib.import_module(module)
         if not pending.done():
             while_waiting()
@@ -126,10 +126,20 @@ def _evaluate(
     inputs, resolved, earlier = _without_own_builds(counted.inputs, counts.problem.settings, earlier)
     on_stage("Measuring")
     from reportgen.measure.models import measure
+    from reportgen.measure.samples import beside_others
     from reportgen.review.assemble import review
 
     provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
-    return as_stored(review(measure(counts), required, provenance), names)
+    reports = [(_known_as(each, stored), relabelled(each.evaluation, names)) for each in earlier]
+    measured = beside_others(measure(counts), counted.samples, counted.judged, reports, inputs)
+    return as_stored(review(measured, required, provenance), names)
+
+
+def _known_as(earlier: Earlier, stored: Evaluation | None) -> str:
+    """A report that has been moved since keeps the name that it had."""
+    made = earlier.evaluation.provenance
+    sources = {(each.created, each.fingerprint): each.source for each in stored.samples} if stored else {}
+    return sources.get((made.created, made.fingerprint)) or earlier.name
 
 
 def _names_of_classes(problem: Problem) -> dict[str, str]:

@@ -64,6 +64,7 @@ class Report:
     provenance: records.Provenance
     candidate: str
     primary: str | None
+    samples: list[records.Sample]
     names: dict[str, str]
 
     def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:

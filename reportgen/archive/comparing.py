@@ -40,6 +40,8 @@ class Identity(NamedTuple):
 
 IDENTITIES: dict[type, Identity] = {
     records.Model: Identity(("name",)),
+    records.Sample: Identity(("name",)),
+    records.SampleModel: Identity(("name",)),
     records.ClassChange: Identity(("label",)),
     records.Cell: Identity(("predicted", "truth")),
     records.Price: Identity(("predicted", "truth")),

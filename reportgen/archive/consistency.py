@@ -44,6 +44,29 @@ def contradictions(evaluation: Evaluation) -> Iterator[str]:
     yield from unknown_measures(evaluation)
     for model in evaluation.models:
         yield from _model_contradictions(model, classes)
+    yield from _sample_contradictions(evaluation)
+
+
+def _sample_contradictions(evaluation: Evaluation) -> Iterator[str]:
+    samples, names = evaluation.samples, [model.name for model in evaluation.models]
+    if samples and sum(each.judged for each in samples) != 1:
+        yield "it does not judge exactly one of its samples"
+    for each in samples:
+        if [model.name for model in each.models] != ([] if each.reason else names):
+            yield f"the sample {quoted(each.name)} does not have the report's models"
+        if not sum(each.class_counts.values()) > 0:
+            yield f"the sample {quoted(each.name)} has no rows"
+        if not all(map(_columns_align, each.models)):
+            yield f"the columns of a curve of the sample {quoted(each.name)} differ in length"
+    for model in evaluation.models:
+        if (bins := model.deciles) and not (len(bins.shares) == len(bins.edges) + 1 and bins.rows > 0):
+            yield f"the deciles of {quoted(model.name)} do not fit their shares"
+        if shift := model.shift:
+            yield from _unknown("sample", [shift.reference], (each.name for each in samples))
+            if not (
+                shift.edges and _same_length([*shift.edges, 0], shift.expected, shift.actual, shift.terms)
+            ):
+                yield f"the bands of the stability index of {quoted(model.name)} differ in length"
 
 
 def unknown_measures(evaluation: Evaluation) -> Iterator[str]:
@@ -88,6 +111,8 @@ def _measures_named(evaluation: Evaluation) -> Iterator[str]:
     yield from [evaluation.primary] if evaluation.primary is not None else []
     yield from (headline.metric for headline in evaluation.headlines)
     yield from (comparison.metric for comparison in _comparisons(evaluation))
+    for own in (model for sample in evaluation.samples for model in sample.models):
+        yield from (*own.metrics, *(each.metric for each in own.differences))
     for model in evaluation.models:
         yield from [model.against_guessing.metric] if model.against_guessing else []
         for table in (model.metrics, model.top_label_metrics, *model.per_class.values()):

@@ -174,9 +174,14 @@ _FIELDS_OF_1: dict[type, str] = {
         costs prevalence equivocal require title meta encoding engine""",
 }
 _FIELDS_NEW_IN_2: dict[type, str] = {
-    records.Evaluation: "candidate primary names rare_event",
+    records.Evaluation: "candidate primary names rare_event samples",
     records.Rows: "clusters sample_prevalence",
-    records.Model: "unanswered against_guessing captions class_changes",
+    records.Model: "unanswered against_guessing captions class_changes deciles shift",
+    records.ScoreBins: "edges shares rows",
+    records.Shift: "reference edges expected actual terms p_value",
+    records.SampleModel: "name metrics known_as roc reliability differences",
+    records.Sample: """name judged rows models class_counts training balance_differs created fingerprint
+        source reason""",
     records.ScoreBand: "off",
     records.Reliability: "tested_bands",
     records.Recalibration: "log_loss_optimism brier_optimism",
@@ -194,6 +199,7 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
 _NAMES_OF_1 = _OF_SLICES | _RANKING | _CALIBRATION | _OF_MODELS | _FINDINGS
 _NAMES_NEW_IN_2 = _names("skill calibration weakness replace coverage ece_if_calibrated mean_score")
 _NAMES_NEW_IN_2 |= _names("slice_disparity skill_between_slices unanswered")
+_NAMES_NEW_IN_2 |= _names("psi overfitted performance_dropped scores_shifted")
 
 FORMATS = {
     1: Format(

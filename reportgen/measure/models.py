@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reportgen.arrays import Floats
 from reportgen.evaluation import Costs, Policy, Price
-from reportgen.measure import slices
+from reportgen.measure import shift, slices
 from reportgen.measure.binary import Binary
 from reportgen.measure.multiclass import Multiclass
 from reportgen.measure.results import Measured, MeasuredModel
@@ -43,7 +43,9 @@ def _model(counts: Counts, counted: ModelCounts, spec: ModelSpec) -> MeasuredMod
     for slicing, parts in zip(counts.problem.slicings, counted.slices, strict=True):
         size = max(sum(tally.size for tally in part.tallies) for part in parts.values())
         columns.append(slices.column(slicing, parts, each(task.slice, parts.values(), size=size), counts))
-    return dataclasses.replace(task.model(counted), columns=columns)
+    model = task.model(counted)
+    record = replace(model.record, deciles=shift.deciles(counted, model.record))
+    return dataclasses.replace(model, record=record, columns=columns)
 
 
 def _costs(cost_matrix: Floats, sizes: Floats, classes: Sequence[str]) -> Costs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reportgen.arrays import Floats
-from reportgen.evaluation import Costs, Metrics, Model, Rows, Slice
+from reportgen.evaluation import Costs, Metrics, Model, Rows, Sample, Slice
 from reportgen.metrics.bands import Band
 from reportgen.metrics.measure import Basis
 from reportgen.predictions import Coverage, Problem
@@ -95,9 +95,18 @@ class MeasuredModel(MeasuredPart):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MeasuredSample:
+    record: Sample
+    rows: Rows
+    models: Mapping[str, Model]
+    """By the name of the judged model that each stands beside."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Measured:
     problem: Problem
     rows: Rows
     class_sizes: Floats
     costs: Costs | None
     models: Sequence[MeasuredModel]
+    samples: Sequence[MeasuredSample] = ()

@@ -48,7 +48,7 @@ def reliability_chart(evaluation: Evaluation, model: Model, reliability: Reliabi
     caption = model.captions.get(
         "reliability", "Each dot is a score band. Below the diagonal, the probabilities run too high."
     )
-    return Chart(title, caption, *_axes(evaluation), marks)
+    return Chart(title, caption, *reliability_axes(evaluation), marks)
 
 
 def overlaid_reliability_chart(evaluation: Evaluation) -> Chart | None:
@@ -58,7 +58,7 @@ def overlaid_reliability_chart(evaluation: Evaluation) -> Chart | None:
     lines = [Line(model.name, curve.x, curve.y, pen_of(evaluation, model)) for model, curve in curves]
     errors = [(m, _ece(m, ece)) for m, _ in curves if (ece := value_of(m.metrics, "ece")) is not None]
     caption = f"The calibration error (ECE) is {by_model(evaluation, errors) or 'undefined'}."
-    return Chart("Reliability of the models", caption, *_axes(evaluation), [*lines, PERFECT])
+    return Chart("Reliability of the models", caption, *reliability_axes(evaluation), [*lines, PERFECT])
 
 
 def _ece(model: Model, ece: float) -> str:
@@ -72,7 +72,7 @@ def _rings(bands: list[ScoreBand]) -> list[Dots]:
     return [Dots("Clearly off", x, y, theme.ALARM, 4.8)] if off else []
 
 
-def _axes(evaluation: Evaluation) -> tuple[Axis, Axis]:
+def reliability_axes(evaluation: Evaluation) -> tuple[Axis, Axis]:
     observed = "Observed share of positives" if evaluation.task == "binary" else "Share predicted rightly"
     rare = is_rare(evaluation)
     return probability_axis("Predicted probability", rare=rare), probability_axis(observed, rare=rare)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.evaluation import Evaluation
 from reportgen.render.measures import if_perfect, interval, shown
 from reportgen.render.requirements import remarks, value_with_interval, verdict
+from reportgen.render.samples import candidate_of, comparing, side_by_side
 from reportgen.render.scope import reweighting
 from reportgen.render.sections.summary import finding_title, leading_answers, measure_title
 from reportgen.render.text import clipped, one_line, visible, width
@@ -18,10 +19,11 @@ def safe(text: str) -> str:
 def summary(evaluation: Evaluation) -> str:
     blocks = [
         [clipped(line, 400) for line in evaluation.reading],
-        reweighting(evaluation),  # the reading tells of clusters
+        [*comparing(evaluation), *reweighting(evaluation)],  # the reading tells of samples and clusters
         _requirements(evaluation),
         _answers(evaluation),
         _headlines(evaluation),
+        _samples(evaluation),
         _findings(evaluation),
     ]
     return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block)
@@ -61,6 +63,13 @@ def _headlines(evaluation: Evaluation) -> list[str]:
                 row.append(shown(key, estimate.value) + (f" ({detail})" if detail else ""))
         rows.append([*row, "" if headline.baseline is None else shown(key, headline.baseline)])
     return _aligned(rows)
+
+
+def _samples(evaluation: Evaluation) -> list[str]:
+    if (table := side_by_side(evaluation, candidate_of(evaluation))) is None:
+        return []
+    rows = [[one_line(entry.text) for entry in row] for row in table.rows]
+    return _aligned([[one_line(table.title), *(column.title for column in table.columns[1:])], *rows])
 
 
 def _findings(evaluation: Evaluation) -> list[str]:

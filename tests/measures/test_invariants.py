@@ -58,6 +58,7 @@ def test_every_measure_of_the_catalogue_is_reported_and_no_other():
     reported = {
         *evaluate(truth=truth, score=scores, **EXTRAS).metrics,
         *evaluate(truth=many, score=wide, ordered=True).metrics,
+        *evaluate({"y": truth, "p": scores, "split": ["train", "test"] * 100}, truth="y", score="p").metrics,
     }
     assert reported == set(CATALOGUE)
 

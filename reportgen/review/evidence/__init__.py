@@ -9,6 +9,7 @@ from reportgen.review.evidence.errors import Errors
 from reportgen.review.evidence.sample import Loss, Sample
 from reportgen.review.evidence.skill import Skill
 from reportgen.review.evidence.slices import Sliced
+from reportgen.review.evidence.stability import Stability
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -21,6 +22,7 @@ class Evidence:
     """Null without probabilities, and where one class occurs: such rows were picked by their outcome."""
     slices: Sliced
     loss: Loss | None
+    stability: Stability
 
     @classmethod
     def of(cls, model: MeasuredModel, sample: Sample) -> "Evidence":
@@ -34,6 +36,7 @@ class Evidence:
             calibration=calibration,
             slices=Sliced(model, sample, calibration),
             loss=sample.loss(model),
+            stability=Stability(model.record, sample),
         )
 
     @property
