@@ -16,6 +16,7 @@ from reportgen.render.sections.probabilities import probabilities_section
 from reportgen.render.sections.ranking import ranking_section
 from reportgen.render.sections.record import Record, record
 from reportgen.render.sections.slices import slices_section
+from reportgen.render.sections.stability import stability_section
 from reportgen.render.sections.thresholds import thresholds_section
 
 SECTIONS = (
@@ -25,6 +26,7 @@ SECTIONS = (
     probabilities_section,
     thresholds_section,
     comparison_section,
+    stability_section,
     slices_section,
     checks_section,
 )

@@ -3,7 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
+from reportgen.errors import InputError, quoted
 from reportgen.evaluation import FORMAT, Answer, Evaluation, Provenance, Question
+from reportgen.evaluation import Sample as SampleRecord
 from reportgen.formatting import named
 from reportgen.measure.results import Measured
 from reportgen.metrics.curves import amounts
@@ -31,6 +35,7 @@ def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) ->
     is_stated = problem.settings.threshold is not None and "threshold" not in provenance.defaulted
     sample, primary = Sample(measured, threshold_stated=is_stated), primary_of(measured)
     baseline, *challengers = every = [Evidence.of(model, sample) for model in measured.models]
+    _refuse_without_reference(gates, baseline)
     required = requirements.check(gates, every)
     outcomes = {each.name: outcomes_of(each) for each in every}
     rivalries = {each.name: Rivalry(each, baseline, primary, len(challengers)) for each in challengers}
@@ -61,7 +66,7 @@ def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) ->
         requirements=required,
         headlines=shown,
         answers=[
-            _answer(key, reply, each.name, baseline.name if challengers else None)
+            _answer(key, _on_unseen_rows(reply, each), each.name, baseline.name if challengers else None)
             for each in sorted(every, key=lambda each: each is not candidate)
             for key, reply in replies[each.name].items()
         ],
@@ -70,7 +75,35 @@ def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) ->
         candidate=candidate.name,
         primary=primary,
         rare_event=sample.is_rare,
+        samples=[_compared(each.record, every, [own.metric for own in shown]) for each in measured.samples],
     )
+
+
+def _refuse_without_reference(gates: Sequence[requirements.Gate], model: Evidence) -> None:
+    for gate in gates:
+        if gate.key == "psi" and "psi" not in model.record.metrics:
+            raise InputError(
+                f"--require {quoted(gate.text)}: psi compares the scores with a reference, and there is "
+                "none. Give one with --split, --sample or --earlier."
+            )
+
+
+def _compared(sample: SampleRecord, every: Sequence[Evidence], keys: Sequence[str]) -> SampleRecord:
+    if sample.judged or not sample.models:
+        return sample
+    against = [each.stability.against[sample.name] for each in every]
+    models = [
+        replace(model, differences=own.comparisons(keys))
+        for model, own in zip(sample.models, against, strict=True)
+    ]
+    return replace(sample, models=models, balance_differs=against[0].balance_differs)
+
+
+def _on_unseen_rows(reply: Reply, evidence: Evidence) -> Reply:
+    """A model can know its training rows by heart, so they earn no green."""
+    if reply.tone != "good" or not evidence.stability.judges_training_rows:
+        return reply
+    return Reply("On training rows", reply.text)
 
 
 def _candidate(

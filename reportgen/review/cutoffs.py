@@ -69,3 +69,15 @@ NARROW_GAP = 0.01
 """It matters where it doubles the errors."""
 GRADE_GAP = 0.1
 """Between neighbouring slices' scores, as a share of their range, if the slices are cut from the score."""
+
+# Other samples and earlier reports
+BETWEEN_SAMPLES = 5
+"""Times what matters between models: no two real samples are quite alike."""
+LEAST_DROP = 0.005
+DROP_THAT_ALWAYS_MATTERS = 0.03
+"""Both for a measure that runs from 0 to 1."""
+SAME_BALANCE = 1.05
+"""The factor within which class shares count as unchanged."""
+SHIFTED = 0.1
+FAR_SHIFTED = 0.25
+"""Both of the population stability index."""

@@ -1,6 +1,6 @@
 """Every measure, declared once. The measuring, the tables, the docs and --require all read this."""
 
-from reportgen.metrics.catalogue import decisions, multiclass, probabilities, ranking, requested
+from reportgen.metrics.catalogue import decisions, multiclass, probabilities, ranking, requested, stability
 from reportgen.metrics.measure import AnyMeasure
 
 FAMILIES: dict[str, tuple[AnyMeasure, ...]] = {
@@ -11,6 +11,7 @@ FAMILIES: dict[str, tuple[AnyMeasure, ...]] = {
     "Averages over classes": multiclass.AVERAGES,
     "Many classes": multiclass.OTHERS,
     "Prevalence, costs and equivocal zone": requested.MEASURES,
+    "Stability": stability.MEASURES,
 }
 CATALOGUE: dict[str, AnyMeasure] = {
     measure.key: measure for family in FAMILIES.values() for measure in family

@@ -14,6 +14,7 @@ from reportgen.render.binning import binning_clause
 from reportgen.render.measures import DASH, footnote, if_perfect, shown, stacked, title_of
 from reportgen.render.parts import Entry, Table, columns
 from reportgen.render.requirements import close_calls, outcome, remarks, value_with_interval, verdict, whose
+from reportgen.render.samples import candidate_of, comparing, judges_training_rows, judging, side_by_side
 from reportgen.render.scope import clustering, reweighting
 from reportgen.render.text import clipped, width
 
@@ -42,16 +43,18 @@ class Summary:
     date: str
     subject: str
     scope: str
-    """Empty unless the classes were reweighted or the rows are clustered."""
+    """Which sample is judged, and whether the classes were reweighted or the rows are clustered."""
     meta: list[tuple[str, str]]
     verdict: str
     """Empty when nothing was required."""
     passed: bool
     close: bool
-    """A requirement that is met is too close to call."""
+    """A requirement that is met is too close to call, or is met only on training rows."""
     requirements: list[Entry]
     answers: list[Answer]
     headlines: Table
+    samples: Table | None
+    """The candidate on each sample and in each earlier report. Page one has no room for it."""
     roles: list[str]
     """For each model of the headlines: baseline, candidate or nothing."""
     findings: list[Finding]
@@ -83,7 +86,8 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     ]
     title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
     headlines = _headlines(evaluation, cut)
-    scope = " ".join([*reweighting(evaluation), *clustering(evaluation, cut.name)])
+    sampling = [*judging(evaluation, cut.name), *comparing(evaluation)]
+    scope = " ".join([*sampling, *reweighting(evaluation), *clustering(evaluation, cut.name)])
     card_width = 114 // max(len(answers), 1)
     card_lines = [
         _lines(each.question, card_width)
@@ -113,10 +117,11 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
         meta=meta,
         verdict=verdict(evaluation),
         passed=evaluation.passed,
-        close=close_calls(evaluation) > 0,
+        close=close_calls(evaluation) > 0 or judges_training_rows(evaluation),
         requirements=requirements,
         answers=answers,
         headlines=headlines,
+        samples=side_by_side(evaluation, candidate_of(evaluation)),
         roles=[role_of(evaluation, model) for model in detailed_models(evaluation)],
         findings=findings,
         findings_note=note,

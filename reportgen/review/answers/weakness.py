@@ -4,12 +4,17 @@ from reportgen.formatting import counted, named, percent, series
 from reportgen.review import cutoffs, sentences
 from reportgen.review.answers import Reply
 from reportgen.review.evidence import Evidence
+from reportgen.review.findings.samples import of_drop
 
 
 def weak_spot(evidence: Evidence) -> Reply:
     sample, slices, errors = evidence.sample, evidence.slices, _errors(evidence)
     if evidence.loss is not None:
         return Reply("It leaves rows out", sentences.of_loss(evidence.loss), "bad")
+    if drop := next(evidence.stability.drops(training=False), None):
+        verdict = "It has got worse" if drop.other.record.created else "On this sample"
+        also = " Some slices are weak too." if any(each.is_serious for each in slices.weaknesses) else ""
+        return Reply(verdict, of_drop(drop, evidence) + also, "bad")
     if slices.weaknesses:
         first = slices.weaknesses[0]
         text = sentences.of_weakness(first, sample)

@@ -7,7 +7,7 @@ from reportgen.evaluation import Finding
 from reportgen.formatting import named, series
 from reportgen.review.comparisons import Rivalry
 from reportgen.review.evidence import Evidence
-from reportgen.review.findings import calibration, data, decisions, models, scores, slices
+from reportgen.review.findings import calibration, data, decisions, models, samples, scores, slices
 from reportgen.review.findings.rule import Outcome
 
 STATUS_ORDER = ("raised", "passed", "not_applicable")
@@ -24,11 +24,14 @@ MODEL_RULES = (
     Rule("scores_inverted", "Direction of the scores", scores.scores_inverted),
     Rule("too_good", "Signs of leakage", scores.too_good),
     Rule("rows_left_out", "Rows left out", data.rows_left_out),
+    Rule("performance_dropped", "Drop in performance", samples.performance_dropped),
     Rule("accuracy_not_above_baseline", "Accuracy against guessing", decisions.accuracy_not_above_baseline),
     Rule("class_never_predicted", "Classes never predicted", decisions.class_never_predicted),
     Rule("slice_underperforms", "Weak slices", slices.slice_underperforms),
     Rule("skill_between_slices", "Skill within slices", slices.skill_between_slices),
     Rule("miscalibrated", "Calibration", calibration.miscalibrated),
+    Rule("overfitted", "Overfitting", samples.overfitted),
+    Rule("scores_shifted", "Shift in the scores", samples.scores_shifted),
     Rule("unanswered", "Rows without an answer", data.unanswered),
     Rule("few_examples", "Amount of data", data.few_examples),
     Rule("duplicate_ids", "Repeated ids", data.duplicate_ids),
