@@ -195,7 +195,11 @@ def _check_available(gate: Gate, evidence: Evidence, subject: Subject) -> None:
 
 def _change(gate: Gate, subject: Subject, evidence: Evidence, baseline: Evidence | None) -> Estimate:
     if baseline is None:
-        raise gate.refusal("a change needs a baseline: a second model, or a stored report in --earlier.")
+        if (since := evidence.stability.change_since_earlier(gate.key, subject.label)) is None:
+            raise gate.refusal("a change needs a baseline: a second model, or another report in --earlier.")
+        if subject.place is not None:
+            raise gate.refusal("a change in a slice needs a second model, not an earlier report.")
+        return since
     _check_available(gate, baseline, subject)
     found = difference(gate.key, subject.part(evidence), subject.part(baseline))
     if found is None or isinstance(found, str):
