@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError, quoted
 from reportgen.evaluation import FORMAT, Answer, Evaluation, Provenance, Question
 from reportgen.evaluation import Sample as SampleRecord
 from reportgen.formatting import named
@@ -79,12 +78,12 @@ def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) ->
     )
 
 
-def _refuse_without_reference(gates: Sequence[requirements.Gate], model: Evidence) -> None:
+def _refuse_without_reference(gates: Sequence[Gate], model: Evidence) -> None:
     for gate in gates:
         if gate.key == "psi" and "psi" not in model.record.metrics:
-            raise InputError(
-                f"--require {quoted(gate.text)}: psi compares the scores with a reference, and there is "
-                "none. Give one with --split, --sample or --earlier."
+            raise gate.refusal(
+                "psi compares the scores with a reference, and there is none. Give one with --split, "
+                "--sample or --earlier."
             )
 
 
