@@ -167,6 +167,8 @@ def _without_own_builds(
     if {each.sha256 for each in earlier} != {each.sha256 for each in inputs if each.role == "earlier"}:
         raise InputError("An earlier report changed while it was being read. Run again once it is written.")
     own = {each.sha256 for each in earlier if each.is_build_of(inputs, settings)}
+    if len(own) == len(earlier):  # the same outputs as last time, which is no change
+        return inputs, settings, list(earlier)
     inputs = [each for each in inputs if each.sha256 not in own]
     names = tuple(each.name for each in inputs if each.role == "earlier")
     return inputs, replace(settings, earlier=names), [each for each in earlier if each.sha256 not in own]

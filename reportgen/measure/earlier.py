@@ -135,7 +135,8 @@ def comparable(then: Model, report: Evaluation, own: Model, now: Measured) -> Mo
         return {key: undefined(reasons[key]) if key in reasons else each for key, each in metrics.items()}
 
     per_class = {label: kept(metrics) for label, metrics in then.per_class.items()}
-    return replace(then, metrics=kept(then.metrics), per_class=per_class)
+    slices = [replace(each, metrics=kept(each.metrics)) for each in then.slices]
+    return replace(then, metrics=kept(then.metrics), per_class=per_class, slices=slices)
 
 
 def _reading(*bases: type) -> set[str]:

@@ -100,6 +100,8 @@ class MeasuredSample:
     rows: Rows
     models: Mapping[str, Model]
     """By the name of the judged model that each stands beside."""
+    same_rows: bool = False
+    """An earlier report of the judged rows themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,14 +37,19 @@ def beside_others(
     ]
     ordered = list(reports.in_order(earlier, now.problem, samples))
     stored = {name: report for name, _, report in ordered}
-    past = [_earlier(*each, now, inputs) for each in ordered]
+    repeats = {name for name, _, report in ordered if reports.is_of_the_same_rows(report, now, inputs)}
+    # Alone, they hide nothing: a model that has not changed since its last report passes on that.
+    aside = repeats if len(repeats) < len(ordered) else set()
+    past = [_earlier(*each, now, aside=each[0] in aside) for each in ordered]
+    past = [dataclasses.replace(each, same_rows=each.record.name in repeats) for each in past]
     latest = next((each for each in reversed(past) if each.models), None)
     past = [each if each is latest else _without_curves(each) for each in past]
     now = dataclasses.replace(now, samples=[*past, *present])
     others = [each for each in present if not each.record.judged]
     if not (others or past):
         return now
-    reference = min(others, key=_is_not_train) if others else latest or past[-1]
+    reference = min(others, key=_is_not_train) if others else latest
+    assert reference is not None
     report = stored.get(reference.record.name)
     return dataclasses.replace(
         now,
@@ -72,13 +77,10 @@ def _sample(name: str, measured: Measured, *, judged: bool) -> MeasuredSample:
     return MeasuredSample(record=record, rows=measured.rows, models=models)
 
 
-def _earlier(
-    name: str, source: str, report: Evaluation, now: Measured, inputs: Sequence[Input]
-) -> MeasuredSample:
-    is_own = reports.is_of_the_same_rows(report, now, inputs)
+def _earlier(name: str, source: str, report: Evaluation, now: Measured, *, aside: bool) -> MeasuredSample:
     models = {
         own.name: reports.comparable(reports.counterpart(own.name, report), report, own, now)
-        for own in (() if is_own else (model.record for model in now.models))
+        for own in (() if aside else (model.record for model in now.models))
     }
     record = Sample(
         name=name,
@@ -90,7 +92,7 @@ def _earlier(
         created=report.provenance.created,
         fingerprint=report.provenance.fingerprint,
         source=source,
-        reason=SAME_ROWS if is_own else None,
+        reason=SAME_ROWS if aside else None,
     )
     return MeasuredSample(record=record, rows=report.rows, models=models)
 
@@ -127,8 +129,7 @@ def _shift(
     now: Measured, counts: Counts, at: int, reference: MeasuredSample, report: Evaluation | None
 ) -> tuple[Estimate, Shift | None]:
     own, name = now.models[at].record, reference.record.name
-    if (then := reference.models.get(own.name)) is None:
-        return undefined("the only earlier reports are of these same rows"), None
+    then = reference.models[own.name]
     if report is not None and not reports.reweights_alike(report, now):
         return undefined(reports.REWEIGHTED), None
     is_old = report is not None and report.format == 1

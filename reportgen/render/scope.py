@@ -1,7 +1,7 @@
-"""Tell the reader when the classes were reweighted, or the rows taken in clusters."""
+"""Tell the reader when the classes were reweighted, or the rows selected or taken in clusters."""
 
 from reportgen.evaluation import Evaluation
-from reportgen.formatting import counted, named, percent
+from reportgen.formatting import counted, named, percent, series
 from reportgen.plots.common import positive_share
 
 
@@ -21,3 +21,8 @@ def clustering(evaluation: Evaluation, longest_name: int) -> list[str]:
         return []
     by = "" if column is None else f" by {named(column, longest_name)}"
     return [f"The rows form {counted(clusters, 'cluster')}{by}, and the intervals and tests allow for that."]
+
+
+def selecting(evaluation: Evaluation, longest_name: int) -> list[str]:
+    conditions = [named(text, longest_name) for text in evaluation.provenance.settings.where]
+    return [f"Only rows that meet {series(conditions)} are evaluated."] if conditions else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.errors import listing, near_miss, quoted
-from reportgen.evaluation import Estimate, Metrics, Requirement
+from reportgen.evaluation import Estimate, Metrics, Model, Requirement
 from reportgen.formatting import counted, named, number
 from reportgen.measure.classes import of_class
 from reportgen.measure.comparison import difference
@@ -34,6 +34,12 @@ class Subject(NamedTuple):
 
     def metrics(self, evidence: Evidence) -> Metrics:
         return self.part(evidence).metrics if self.label is None else evidence.record.per_class[self.label]
+
+    def stored(self, model: Model) -> Metrics:
+        """Empty where a stored model lacks this class or slice."""
+        if self.place is not None:
+            return next((own.metrics for own in model.slices if (own.column, own.value) == self.place), {})
+        return model.metrics if self.label is None else model.per_class.get(self.label, {})
 
 
 def check(gates: Sequence[Gate], models: Sequence[Evidence]) -> list[Requirement]:
@@ -195,11 +201,10 @@ def _check_available(gate: Gate, evidence: Evidence, subject: Subject) -> None:
 
 def _change(gate: Gate, subject: Subject, evidence: Evidence, baseline: Evidence | None) -> Estimate:
     if baseline is None:
-        if (since := evidence.stability.change_since_earlier(gate.key, subject.label)) is None:
+        if (report := evidence.stability.latest_report) is None:
             raise gate.refusal("a change needs a baseline: a second model, or another report in --earlier.")
-        if subject.place is not None:
-            raise gate.refusal("a change in a slice needs a second model, not an earlier report.")
-        return since
+        since = report.between(subject.metrics(evidence)[gate.key], subject.stored(report.then).get(gate.key))
+        return since or undefined(f"{named(report.other.record.name)} does not have this value")
     _check_available(gate, baseline, subject)
     found = difference(gate.key, subject.part(evidence), subject.part(baseline))
     if found is None or isinstance(found, str):

@@ -224,7 +224,7 @@ def test_an_earlier_build_of_the_same_rows_hides_no_drop(store, own_build):
     assert finding(report, "performance_dropped").status == "raised"
     assert (report.samples[1].models, bool(report.samples[1].reason)) == ([], True)
     alone = reportgen.evaluate(now, earlier=earlier[1], require="psi<=0.1")
-    assert (alone.passed, finding(alone, "performance_dropped").status) == (False, "not_applicable")
+    assert (alone.passed, finding(alone, "performance_dropped").status) == (True, "passed")
 
 
 def test_other_rows_of_the_same_file_are_a_yardstick(store, tmp_path):

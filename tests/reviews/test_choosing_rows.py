@@ -121,3 +121,9 @@ def test_each_models_file_is_split(table, run_of):
     runs = {name: run_of(name).assign(split=table.part) for name in ("old", "new")}
     report = compare(runs | {"new": runs["new"][::-1]})
     assert report.models[1].metrics["roc_auc"].value == auc(table[table.part == "test"], "new")
+
+
+def test_page_one_states_the_conditions_and_training_rows_earn_no_green(table):
+    report = evaluate(table.assign(split=table.part), score="new", where="split=train")
+    assert "good" not in {answer.tone for answer in report.answers}
+    assert "split=train" in (report.save("out", format="md") / "report.md").read_text()

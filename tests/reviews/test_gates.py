@@ -85,3 +85,22 @@ def test_coverage_of_another_model_excuses_no_unscored_rows(table):
 def test_a_requirement_that_cannot_be_checked_is_refused(table, text, score, words):
     with pytest.raises(InputError, match=words):
         evaluate(table, score=score, by="site", require=text)
+
+
+def test_outputs_that_have_not_changed_pass_against_their_own_last_report(run_of, command):
+    run_of("old").to_csv("p.csv", index=False)
+    command("build p.csv -o last --format json")
+    report = command("build p.csv --earlier last --require roc_auc.change.low>=0 --require psi<=0")
+    assert [each.value for each in report.requirements] == [0, 0]
+    assert "Verified." in command("verify out --data p.csv last")
+
+
+def test_a_change_in_a_slice_since_the_last_report(table):
+    evaluate(table[:450], score="m=new", by="site").save("last", format="json")
+    now = table[450:].assign(new=table.new.mask(table.site == "west", table.old))
+    (found,) = evaluate(
+        now, score="m=new", by="site", earlier="last", require="auc[site=*].change>=-0.1"
+    ).requirements
+    then, since = (rows[rows.site == "west"] for rows in (table[:450], now))
+    drop = roc_auc_score(since.y_true, since.new) - roc_auc_score(then.y_true, then.new)
+    assert (found.value, found.passed) == (pytest.approx(drop), False)

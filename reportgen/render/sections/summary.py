@@ -15,7 +15,7 @@ from reportgen.render.measures import DASH, footnote, if_perfect, shown, stacked
 from reportgen.render.parts import Entry, Table, columns
 from reportgen.render.requirements import close_calls, outcome, remarks, value_with_interval, verdict, whose
 from reportgen.render.samples import candidate_of, comparing, judges_training_rows, judging, side_by_side
-from reportgen.render.scope import clustering, reweighting
+from reportgen.render.scope import clustering, reweighting, selecting
 from reportgen.render.text import clipped, width
 
 PAGE_LINES = 62
@@ -86,7 +86,7 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     ]
     title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
     headlines = _headlines(evaluation, cut)
-    sampling = [*judging(evaluation, cut.name), *comparing(evaluation)]
+    sampling = [*selecting(evaluation, cut.name), *judging(evaluation, cut.name), *comparing(evaluation)]
     scope = " ".join([*sampling, *reweighting(evaluation), *clustering(evaluation, cut.name)])
     card_width = 114 // max(len(answers), 1)
     card_lines = [

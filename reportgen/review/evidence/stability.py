@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.evaluation import Comparison, Estimate, Model, Outcome
-from reportgen.formatting import named
 from reportgen.lazy import lazy
 from reportgen.measure.results import MeasuredSample
 from reportgen.metrics import stability
 from reportgen.metrics.catalogue import CATALOGUE
-from reportgen.metrics.intervals import undefined
 from reportgen.metrics.measure import Direction
 from reportgen.review import cutoffs
 from reportgen.review.evidence.differences import IDEALS, gain, least_that_matters
@@ -63,13 +61,16 @@ class Against:
         is_far = np.maximum(own, other) > cutoffs.SAME_BALANCE * np.minimum(own, other)
         return bool(is_far.any()) and stability.alike(own, rows, other, other_rows) < cutoffs.ALPHA
 
-    def change(self, key: str, label: str | None = None) -> Estimate | None:
+    def change(self, key: str) -> Estimate | None:
         """Null unless both have the measure."""
-        own, then = (
-            (model.metrics if label is None else model.per_class.get(label, {})).get(key)
-            for model in (self.own, self.then)
-        )
-        return None if own is None or then is None else stability.unpaired([own], [then])
+        return self.between(self.own.metrics.get(key), self.then.metrics.get(key))
+
+    def between(self, own: Estimate | None, then: Estimate | None) -> Estimate | None:
+        if own is None or then is None:
+            return None
+        if self.other.same_rows and own.value is not None and own.value == then.value:
+            return Estimate(value=0, low=0, high=0, method="the same value on the same rows")
+        return stability.unpaired([own], [then])
 
     def _tested(self, key: str) -> tuple[Estimate | None, str | None]:
         """The change, and what the reader must know of it."""
@@ -189,16 +190,5 @@ class Stability:
         return any(each.record.judged and each.record.training for each in self.sample.measured.samples)
 
     @property
-    def has_earlier(self) -> bool:
-        """Also if all were set aside."""
-        return any(each.record.created for each in self.sample.measured.samples)
-
-    def change_since_earlier(self, key: str, label: str | None = None) -> Estimate | None:
-        """The judged value less the latest earlier report's. Null without --earlier.
-
-        It is undefined, with the reason, where that report lacks the measure or meant another thing by it.
-        """
-        if self._latest is None:
-            return undefined("the only earlier reports are of these same rows") if self.has_earlier else None
-        name = self._latest.record.name
-        return self.against[name].change(key, label) or undefined(f"{named(name)} does not have this measure")
+    def latest_report(self) -> Against | None:
+        return None if self._latest is None else self.against[self._latest.record.name]

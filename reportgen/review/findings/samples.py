@@ -9,8 +9,6 @@ from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.stability import Against, Drop
 from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
-OWN_BUILDS = "The only earlier reports are of these same rows."
-
 
 def _called(sample: Sample) -> str:
     return f"the {'earlier report' if sample.created else 'sample'} {named(sample.name, 40)}"
@@ -69,10 +67,6 @@ def overfitted(evidence: Evidence) -> Outcome:
 def performance_dropped(evidence: Evidence) -> Outcome:
     stability = evidence.stability
     if not (yardsticks := stability.yardsticks(training=False)):
-        if stability.has_earlier and not any(
-            each.other.record.created for each in stability.against.values()
-        ):
-            return not_applicable(OWN_BUILDS)
         return not_applicable("It needs another held-out sample, or --earlier.")
     if drops := list(stability.drops(training=False)):
         subjects = (each.other.record.name for each in drops)
