@@ -3,7 +3,6 @@
 Arrow's own conversions import pandas, which takes longer than reading most files. These do not.
 """
 
-import ast
 import datetime
 import re
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from reportgen.arrays import Mask
 from reportgen.load.columns import Column, Kind
+from reportgen.load.decode.named import named_scores
 from reportgen.load.labels import MISSING_WORDS, is_fraction
 
 Arrow: TypeAlias = Any
@@ -23,6 +23,9 @@ Cells: TypeAlias = NDArray[Any] | Arrow
 """A NumPy array holds numbers, booleans or fixed-width text; a 2-D one holds a list a row."""
 
 SAMPLE_ROWS = 200
+SAMPLE_BYTES = 2**18
+SPARK_VECTORS = ({"type", "size", "indices", "values"}, {"type", "values"})
+"""In JSON, dense vectors lack the fields of sparse ones."""
 TIME_OF_DAY = r"[T ]\d\d?:.*"
 LIST_PUNCTUATION = r"(np\.float[0-9]+|array|tensor|DenseVector)?[\[({]|[\])}]"
 
@@ -94,38 +97,58 @@ def plain(cells: Arrow) -> Arrow:
     return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
 
 
-def named_scores(text: str) -> dict[str, float]:
-    """Of a printed {'cat': 0.2, …} or [{'label': 'cat', 'score': 0.2}, …]; empty for other text."""
-    if not text.lstrip().startswith(("{", "[{")):
-        return {}
-    try:
-        value = ast.literal_eval(text.strip())
-        pairs = value.items() if isinstance(value, dict) else [(own["label"], own["score"]) for own in value]
-        return {str(label): float(score) for label, score in pairs}
-    except (SyntaxError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        return {}
+def head_of(cells: Cells) -> list[Any]:
+    """The first rows, or fewer if they are large."""
+    head = cells[:SAMPLE_ROWS]
+    if head.ndim > 1 if isinstance(head, np.ndarray) else pa.types.is_nested(head.type):
+        head = head[: max(1, SAMPLE_ROWS * SAMPLE_BYTES // max(SAMPLE_BYTES, head.nbytes))]
+    rows: list[Any] = head.tolist() if isinstance(head, np.ndarray) else head.to_pylist()
+    return rows
 
 
 def describe(name: str, cells: Cells) -> Column:
     """A column as its first rows show it."""
-    if isinstance(cells, np.ndarray):
-        return describe_values(name, cells[:SAMPLE_ROWS].tolist())
-    head = cells[:SAMPLE_ROWS]
-    if pa.types.is_temporal(head.type) and not (
-        pa.types.is_time(head.type) or pa.types.is_duration(head.type)
-    ):
-        return Column(name, "date")
-    if head.null_count == len(head):
-        head = cells.drop_null()[:SAMPLE_ROWS] if cells.null_count < len(cells) else head
-    return describe_values(name, head.to_pylist())
+    if not isinstance(cells, np.ndarray):
+        kind = cells.type
+        if pa.types.is_temporal(kind) and not (pa.types.is_time(kind) or pa.types.is_duration(kind)):
+            return Column(name, "date")
+        if cells[:SAMPLE_ROWS].null_count == SAMPLE_ROWS and cells.null_count < len(cells):
+            cells = cells.drop_null()
+    return describe_values(name, head_of(cells))
+
+
+def is_vector(cell: Any) -> bool:
+    return isinstance(cell, dict) and len(cell) <= 4 and set(cell) in SPARK_VECTORS
+
+
+def _describe_nested(name: str, values: Sequence[Any]) -> Column:
+    first = next(filter(None, values), values[0])
+    if is_vector(first):
+        return Column(name, "list", width=max(1, first.get("size") or len(first["values"] or ())))
+    if items := tuple(named_scores(first)):
+        items = tuple(map(str, first)) if isinstance(first, dict) and set(items) <= set(first) else items
+    elif isinstance(first, dict):
+        items = tuple(map(str, first))
+    if items:
+        return Column(name, "list", width=len(items), items=items)
+    lists = [row for row in values if isinstance(row, list)]
+    return Column(name, "text") if _are_labels(lists) else Column(name, "list", width=max(1, len(first)))
+
+
+def _are_labels(lists: Sequence[list[Any]]) -> bool:
+    """Words, or whole numbers of which some rows have more than others, are not scores."""
+    items = [item for row in lists for item in row[:10] if item is not None]
+    if items and all(isinstance(item, str) for item in items) and not any(map(_NUMBER.fullmatch, items)):
+        return True
+    return len(set(map(len, lists))) > 1 and all(re.fullmatch(r"[0-9]+", str(item)) for item in items)
 
 
 def describe_values(name: str, values: Sequence[Any]) -> Column:
     first = next((value for value in values if value is not None), None)
-    if isinstance(first, dict):
-        return Column(name, "list", width=max(1, len(first)), items=tuple(first))
-    if isinstance(first, list):
-        return Column(name, "list", width=max(1, len(first)))
+    if isinstance(first, dict | list):
+        return _describe_nested(name, [value for value in values if isinstance(value, dict | list)])
+    if isinstance(first, bytes):
+        values = [value[:100] for value in values if isinstance(value, bytes)]
     if isinstance(first, bool):
         return Column(name, "boolean")
     if isinstance(first, datetime.date):
@@ -138,7 +161,11 @@ def describe_values(name: str, values: Sequence[Any]) -> Column:
         lists = [re.sub(LIST_PUNCTUATION, " ", text).replace(",", " ").split() for text in texts]
         # "[0, 10)" and "(0, 10]" are a class or a slice, as pandas.cut and R write them.
         intervals = any(text[0] + text[-1] in ("[)", "(]") for text in texts)
-        if not intervals and all(own and _NUMBER.fullmatch(own[0]) for own in lists):
+        if (
+            not intervals
+            and all(own and _NUMBER.fullmatch(own[0]) for own in lists)
+            and not _are_labels(lists)
+        ):
             sizes = sorted(map(len, lists))
             return Column(name, "list", width=sizes[len(sizes) // 2])
     kind: Kind = "text"

@@ -12,16 +12,17 @@ from reportgen.arrays import Mask
 from reportgen.load.columns import Column
 from reportgen.load.decode.cells import (
     LIST_PUNCTUATION,
+    SPARK_VECTORS,
     Arrow,
     Cells,
     is_list,
     is_numeric,
     is_text,
-    named_scores,
     plain,
     to_arrow,
     to_numpy,
 )
+from reportgen.load.decode.named import named_scores
 from reportgen.load.labels import MISSING_WORDS
 
 Numbers = NDArray[np.floating[Any]]
@@ -53,11 +54,12 @@ def to_numbers(cells: Cells, column: Column, mark: DecimalMark) -> Numbers:
         return np.full((column.width, len(cells)), np.nan)
     if pa.types.is_struct(cells.type):
         fields = dict(zip(cells.type.names, cells.flatten(), strict=True))
-        if set(fields) != set(column.items):
-            raise BadCellError(0, cells[0], "does not name the same classes as other rows")
-        return np.stack([_scalars(fields[item], mark) for item in column.items])
-    if column.items and is_text(cells.type):
-        return _printed_scores(cells, column.items)
+        if set(fields) in SPARK_VECTORS:
+            return _vectors(cells, column.width)
+        if set(fields) == set(column.items):
+            return np.stack([_scalars(fields[item], mark) for item in column.items])
+    if column.items:
+        return _by_name(_blank_out_missing(cells) if is_text(cells.type) else cells, column.items)
     return _lists(cells, column.width) if column.kind == "list" else _scalars(cells, mark)[np.newaxis]
 
 
@@ -125,14 +127,29 @@ def _with_decimal_points(texts: Arrow, mark: DecimalMark) -> Arrow:
     return pc.replace_substring(texts, ",", ".")
 
 
-def _printed_scores(cells: Arrow, items: tuple[str, ...]) -> Numbers:
+def _by_name(cells: Arrow, items: tuple[str, ...]) -> Numbers:
     numbers = np.full((len(items), len(cells)), np.nan)
-    for row, text in enumerate(_blank_out_missing(cells).to_pylist()):
-        if text is not None:
-            scores = named_scores(text)
+    for row, cell in enumerate(cells.to_pylist()):
+        if cell:
+            scores = named_scores(cell)
             if set(scores) != set(items):
-                raise BadCellError(row, text, "does not score the same classes as other rows")
+                raise BadCellError(row, cell, "does not score the same classes as other rows")
             numbers[:, row] = [scores[item] for item in items]
+    return numbers
+
+
+def _vectors(cells: Arrow, width: int) -> Numbers:
+    """Spark ML's, of which the sparse ones list only what is not 0."""
+    numbers = np.full((width, len(cells)), np.nan)
+    for row, vector in enumerate(cells.to_pylist()):
+        if vector is not None:
+            values, indices = vector["values"] or [], vector.get("indices")
+            dense = indices is None
+            fits = len(values) == width if dense else vector["size"] == width and len(values) == len(indices)
+            if not fits or not (dense or all(0 <= at < width for at in indices)):
+                raise BadCellError(row, vector, f"does not hold {width} numbers, as other rows do")
+            numbers[:, row] = 0
+            numbers[slice(None) if dense else indices, row] = values
     return numbers
 
 

@@ -29,12 +29,13 @@ def available_memory() -> int | None:
     return min(limits, default=None)
 
 
-def check_fits(name: str, needed: int) -> None:
+def check_fits(name: str, needed: int, *, packed: bool = False) -> None:
     available = available_memory()
     if available is not None and needed > available:
+        fix = "Unpack it and count it" if packed else "Count it"
         raise InputError(
             f"{name} needs about {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is free. "
-            "Count it out of memory with --engine duckdb, or on a cluster with --engine spark."
+            f"{fix} out of memory with --engine duckdb, or on a cluster with --engine spark."
         )
 
 

@@ -6,11 +6,10 @@ Arrow reads a tidy file on every core. Any other goes through `csv`, which knows
 import codecs
 import csv
 import io
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +19,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe_values, is_text, plain, to_numpy
 from reportgen.load.labels import MISSING_SPELLINGS
 from reportgen.load.names import fold
+from reportgen.load.read.content import Content, size_of, stream_of
 from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records, tab_records
 
 HEAD_BYTES = 2**16
@@ -41,11 +41,11 @@ def not_utf8(name: str) -> InputError:
 
 class Delimited:
     def __init__(
-        self, name: str, content: Path | bytes, expected: Collection[str], *, sheet: bool = False
+        self, name: str, content: Content, expected: Collection[str], *, sheet: bool = False
     ) -> None:
         """`content` is UTF-8. That of a `sheet` has commas, and a line for each of the sheet's rows."""
         self.name, self._content, self._unit = name, content, "row" if sheet else "line"
-        self._size = len(content) if isinstance(content, bytes) else content.stat().st_size
+        self._size = size_of(content)
         head = self._head()
         layout = find_layout(head, expected, "," if sheet else SEPARATORS)
         if layout is None:
@@ -64,6 +64,7 @@ class Delimited:
         ]
         # Kinds only steer the reading, so a very wide file makes do with fewer rows.
         rows = rows[: max(5, min(SAMPLE_ROWS, 20_000 // len(layout.names)))]
+        self._sample = rows
         self.columns = [
             describe_values(name, [row[at] for row in rows]) for at, name in enumerate(layout.names)
         ]
@@ -73,18 +74,15 @@ class Delimited:
 
     def _check_no_totals(self) -> None:
         """The sum of a column of 0 and 1 would pass for one more class."""
-        with self._open() as file:
+        with stream_of(self._content) as file:
             file.seek(max(0, self._size - HEAD_BYTES))
             last = file.read().rstrip(b" \t\r\n,;").rpartition(b"\n")[2].decode(errors="replace")
         word = last.split(self.layout.separator)[0].strip(PADDING + '":').casefold()
         if word in TOTALS and all(row[0].strip().casefold() != word for row in self.layout.sample[:-1]):
             raise InputError(f"{self.name} ends in a line of totals: {quoted(last)}. Remove that line.")
 
-    def _open(self) -> BinaryIO:
-        return io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content.open("rb")
-
     def _head(self) -> str:
-        with self._open() as file:
+        with stream_of(self._content) as file:
             head = file.read(HEAD_BYTES)
             while len(head) < min(self._size, 2**24) and head.count(b"\n") + head.count(b"\r") < 20:
                 head += file.read(len(head))
@@ -112,6 +110,12 @@ class Delimited:
         self._tidy = False
         return untidy
 
+    def head(self, at: int) -> list[Any]:
+        return [row[at] for row in self._sample]
+
+    def stored(self, at: int, path: Sequence[str] = ()) -> Any:
+        return self.read((), (), [at])[at]
+
     def _read_tidy(self, types: Mapping[int, pa.DataType]) -> dict[int, Arrow] | None:
         content = self._content
         # A path would be unpacked according to its suffix, whatever its bytes are.
@@ -127,7 +131,7 @@ class Delimited:
                         block_size=max(2**20, width * 2**13),
                     ),
                     pyarrow.csv.ParseOptions(
-                        delimiter=self.layout.separator, newlines_in_values=self._has_quotes
+                        delimiter=self.layout.separator, newlines_in_values=self.has_quotes
                     ),
                     pyarrow.csv.ConvertOptions(
                         column_types={str(at): kind for at, kind in types.items()},
@@ -140,30 +144,30 @@ class Delimited:
             return None
         return {at: table[str(at)] for at in types}
 
-    def _blocks(self) -> Iterator[bytes]:
-        with self._open() as file:
+    def blocks(self) -> Iterator[bytes]:
+        with stream_of(self._content) as file:
             yield from iter(lambda: file.read(2**18), b"")
 
     @cached_property
-    def _has_quotes(self) -> bool:
-        return any(b'"' in block for block in self._blocks())
+    def has_quotes(self) -> bool:
+        return any(b'"' in block for block in self.blocks())
 
     @cached_property
     def _has_row_a_line(self) -> bool:
         """Text is often joined with tabs and not quoted, so a cell may start with a quote of its own."""
         if self.layout.separator != "\t":
             return False
-        with self._open() as file:
+        with stream_of(self._content) as file:
             lines = filter(bytes.strip, islice(file, self.layout.header_end, None))
             return all(line.count(b"\t") == len(self.columns) - 1 and line.endswith(b"\n") for line in lines)
 
     def _quotes_agree(self, cells: Mapping[int, Arrow]) -> bool:
         """Arrow lets a quote that is never closed swallow the lines after it."""
-        if not self._has_quotes:
+        if not self.has_quotes:
             return True
         rows = len(next(iter(cells.values())))
         breaks = quotes = 0
-        for block in self._blocks():
+        for block in self.blocks():
             codes = np.frombuffer(block, np.uint8)
             breaks += int(np.count_nonzero(codes == ord("\n")))
             quotes += int(np.count_nonzero(codes == ord('"')))
@@ -201,7 +205,7 @@ class Delimited:
             form(name) for name in self.layout.names for form in (str, str.lower, str.upper, str.title)
         }
         spellings.discard("")
-        with io.TextIOWrapper(self._open(), "utf-8-sig", newline="") as lines:
+        with io.TextIOWrapper(stream_of(self._content), "utf-8-sig", newline="") as lines:
             skipped = self.layout.header_end
             try:
                 for _ in islice(lines, skipped):  # a title may hold any quotes it likes

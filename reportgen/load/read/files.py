@@ -12,9 +12,7 @@ from pathlib import Path
 
 from reportgen.errors import InputError, near_miss
 from reportgen.load.labels import natural_order
-from reportgen.load.read.formats import (
-    Content,
-)
+from reportgen.load.read.content import Content
 from reportgen.paths import STANDARD_INPUT
 
 MARKER = re.compile(r"_(SUCCESS|(common_)?metadata|(started|committed)_\w+)")

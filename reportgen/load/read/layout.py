@@ -49,6 +49,8 @@ class Layout:
 def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[Record]:
     """The rows that are not blank. A `csv.Error` holds the line on which the faulty row starts."""
     csv.field_size_limit(2**31 - 1)
+    if separator == " ":  # or a space at the end of a short row would stand for its missing cell
+        lines = (line.rstrip(" \r\n") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     start = 1
     try:

@@ -64,7 +64,7 @@ class OneHot:
         return InputError(
             f"{self.place(row)}: {quoted(self.columns[self.at].name)} has several values, and they are not "
             "zeros and a single 1. Each row needs one true class; name the column that has it with --truth. "
-            "For several labels a row, evaluate each label on its own."
+            "For multilabel data, with several labels a row, evaluate each label on its own."
         )
 
     def place(self, row: int) -> str:

@@ -1,6 +1,10 @@
 """Read JSON, JSON Lines or a list of dicts."""
 
 import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +12,10 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, listing
 from reportgen.load.decode.cells import to_numpy
-from reportgen.load.read.values import Held
+from reportgen.load.read.values import Deferred, Held, describe_held
+
+HEAD_CHARACTERS = 2**18
+MOST_KEYS = 500
 
 
 def read_json(name: str, text: str) -> Held:
@@ -19,7 +26,7 @@ def read_json(name: str, text: str) -> Held:
         document, end = decoder.raw_decode(text, len(text) - len(text.lstrip()))
         if not text[end:].strip():
             return _from_document(name, document)
-        columns = _tidy_lines(text.encode())
+        columns = None if _has_scattered_keys(text) else _tidy_lines(text.encode())
         if columns is None:
             records = []
             for line, record in enumerate(text.split("\n")):  # noqa: B007  # the message below needs it
@@ -32,6 +39,11 @@ def read_json(name: str, text: str) -> Held:
             "The file may be cut off or damaged; write it again."
         ) from None
     return Held(name, columns, lambda row: _place(text, row))
+
+
+def _has_scattered_keys(text: str) -> bool:
+    """Arrow gives every row the keys of all the others, which for word counts takes gigabytes."""
+    return len(set(re.findall(r'"([^"]*)": ?[^"]', text[:HEAD_CHARACTERS]))) > MOST_KEYS
 
 
 def _tidy_lines(data: bytes) -> list[tuple[str, Any]] | None:
@@ -92,4 +104,21 @@ def record_columns(name: str, records: Any) -> list[tuple[str, Any]]:
     if not isinstance(records, list | tuple) or not all(isinstance(record, dict) for record in records):
         raise InputError(f'{name} does not hold records such as {{"y_true": 1, "y_score": 0.8}}.')
     keys = dict.fromkeys(key for record in records for key in record)
-    return [(str(key), [record.get(key) for record in records]) for key in keys]
+    if len(keys) <= MOST_KEYS:
+        return [(str(key), _cells(records, key)) for key in keys]
+    given = defaultdict(list)
+    for record in records:
+        for key, cell in record.items():
+            given[key].append(cell)
+    return [
+        (str(key), cells if len(cells) == len(records) else _sparse(records, key, cells))
+        for key, cells in given.items()
+    ]
+
+
+def _cells(records: Sequence[dict[Any, Any]], key: Any) -> list[Any]:
+    return [record.get(key) for record in records]
+
+
+def _sparse(records: Sequence[dict[Any, Any]], key: Any, given: list[Any]) -> Deferred:
+    return Deferred(describe_held(str(key).strip(), given), partial(_cells, records, key))

@@ -12,12 +12,29 @@ import pyarrow as pa
 
 from reportgen.errors import InputError, quoted
 from reportgen.load.columns import Column
-from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe, is_list
+from reportgen.load.decode.cells import (
+    SAMPLE_BYTES,
+    SAMPLE_ROWS,
+    Arrow,
+    Cells,
+    describe,
+    describe_values,
+    head_of,
+    to_numpy,
+    wrap,
+)
 from reportgen.load.decode.numbers import DecimalMark
+from reportgen.load.read.stored import as_arrow
 
 IN_MEMORY = "in-memory data"
-_SPARK_VECTORS = ({"type", "size", "indices", "values"}, {"type", "values"})
-"""In JSON, dense vectors lack the fields of sparse ones."""
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """A column whose values are worked out only if it is used."""
+
+    column: Column
+    load: Callable[[], Any]
 
 
 @dataclass
@@ -32,24 +49,59 @@ class Held:
     columns: list[Column] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.columns = [_describe(name.strip(), values) for name, values in self.values]
+        self.columns = [describe_held(name.strip(), values) for name, values in self.values]
         if not self.columns:
             raise InputError(f"{self.name} has no rows or no columns.")
 
     def read(
         self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]
     ) -> Mapping[int, Cells]:
-        return {at: to_cells(*self.values[at]) for at in (*labels, *numbers, *ids)}
+        return {at: to_cells(self.values[at][0], self.stored(at)) for at in (*labels, *numbers, *ids)}
+
+    def head(self, at: int) -> list[Any]:
+        return first_rows(self.values[at][1])
+
+    def stored(self, at: int, path: Sequence[str] = ()) -> Any:
+        values = self.values[at][1]
+        return values.load() if isinstance(values, Deferred) else values
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.where(row)}"
 
 
-def _describe(name: str, values: Any) -> Column:
+def first_rows(values: Any) -> list[Any]:
+    """As Python values, and fewer if they are large. Empty for what is not a column of cells."""
+    if isinstance(values, Deferred) or table_columns(values) is not None:
+        return []
+    try:
+        head = values.iloc[:SAMPLE_ROWS] if is_pandas(values) else values[:SAMPLE_ROWS]
+        if (cells := as_arrow(head)) is not None:
+            return head_of(from_arrow(cells))
+        rows, size = [], 0
+        for cell in head:
+            size += 8 * math.prod(getattr(cell, "shape", [len(cell) if isinstance(cell, list | dict) else 0]))
+            rows.append(
+                cell.tolist() if hasattr(cell, "tolist") else list(cell) if isinstance(cell, tuple) else cell
+            )
+            if size > SAMPLE_BYTES:
+                break
+    except (TypeError, IndexError, ValueError, pa.ArrowException):
+        return []
+    return rows
+
+
+def describe_held(name: str, values: Any) -> Column:
+    if isinstance(values, Deferred):
+        return values.column
     if isinstance(values, Mapping):
         return describe(name, to_cells(name, values))
     try:
         head = values.iloc[:SAMPLE_ROWS] if is_pandas(values) else values[:SAMPLE_ROWS]
+        if isinstance(head, list | tuple) or str(getattr(head, "dtype", "")) == "object":
+            # Arrow would give every row of a column of dicts the keys of all the others.
+            rows = [row for row in first_rows(head) if isinstance(row, list | dict)]
+            if rows:
+                return describe_values(name, rows)
         cells = to_cells(name, head)
         empty = not isinstance(cells, np.ndarray) and cells.null_count == len(cells)
         return describe(name, to_cells(name, values) if empty else cells)
@@ -78,10 +130,8 @@ def table_columns(table: Any) -> list[tuple[str, Any]] | None:
 def to_cells(name: str, values: Any) -> Cells:
     if (columns := table_columns(values)) is not None:
         return _named_scores(name, columns)
-    if isinstance(values, pa.Array | pa.ChunkedArray):
-        return from_arrow(values)
-    if hasattr(values, "to_arrow"):
-        return from_arrow(values.to_arrow())
+    if (cells := as_arrow(values)) is not None:
+        return from_arrow(cells)
     if hasattr(values, "detach"):
         values = values.detach().cpu()
         values = (values.float() if "bfloat" in str(values.dtype) else values).numpy()
@@ -105,12 +155,19 @@ def _named_scores(name: str, columns: list[tuple[str, Any]]) -> Cells:
         raise InputError(f"The columns of {quoted(name)} need a name each, and no name twice.")
     cells = [to_cells(item, values) for item, values in columns]
     arrays: list[Arrow] = [pa.array(c) if isinstance(c, np.ndarray) else c.combine_chunks() for c in cells]
+    # Among named scores, a null is a class that the row does not name, and NaN a missing score.
+    arrays = [
+        own.fill_null(math.nan) if pa.types.is_floating(own.type) and own.null_count else own
+        for own in arrays
+    ]
     if len(set(map(len, arrays))) > 1:
         raise InputError(f"The columns of {quoted(name)} differ in length. Give one value for each row.")
     return from_arrow(pa.StructArray.from_arrays(arrays, items))
 
 
 def _from_numpy(name: str, array: Any) -> Cells:
+    if array.dtype.name.startswith(("bfloat", "float8")):  # of ml_dtypes, which JAX and TensorFlow use
+        array = array.astype(np.float32)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim not in (1, 2) or array.dtype.kind in "cV":
@@ -141,12 +198,16 @@ def from_objects(values: Any) -> Arrow:
 def _text(value: Any) -> str | None:
     if value is None or (isinstance(value, float) and math.isnan(value)) or str(value) in ("<NA>", "NaT"):
         return None
-    text = json.dumps(value, default=str) if isinstance(value, list) else str(value)
+    text = json.dumps(value, default=_plain) if isinstance(value, list) else str(value)
     return text.encode(errors="backslashreplace").decode()
 
 
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def from_arrow(array: Arrow) -> Arrow:
-    """Unwraps the containers in which Spark ML and Hugging Face keep a row's scores."""
+    """In the types that decoding knows."""
     array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
     kind: Any = array.type
     if isinstance(kind, pa.BaseExtensionType):
@@ -156,20 +217,25 @@ def from_arrow(array: Arrow) -> Arrow:
     if pa.types.is_dictionary(kind) and isinstance(kind.value_type, pa.BaseExtensionType):
         chunks = [from_arrow(chunk.dictionary).combine_chunks().take(chunk.indices) for chunk in array.chunks]
         return pa.chunked_array(chunks)
-    if pa.types.is_struct(kind) and set(kind.names) in _SPARK_VECTORS:
-        return from_objects([_dense(vector) for vector in array.to_pylist()])
-    if (
-        is_list(kind)
-        and pa.types.is_struct(kind.value_type)
-        and set(kind.value_type.names) == {"label", "score"}
-    ):
-        rows = [row and {str(item["label"]): item["score"] for item in row} for row in array.to_pylist()]
-        return from_objects([row or None for row in rows])
+    if pa.types.is_decimal(kind):
+        return _from_decimals(array)
+    if pa.types.is_string_view(kind):
+        return array.cast(pa.large_string())
+    if pa.types.is_list_view(kind) or pa.types.is_large_list_view(kind):
+        return pa.chunked_array([_from_list_view(chunk) for chunk in array.chunks or [pa.array([], kind)]])
     return array
 
 
-def _dense(vector: dict[str, Any] | None) -> list[float] | None:
-    if vector is None or vector.get("indices") is None:
-        return vector["values"] if vector else None
-    given = dict(zip(vector["indices"], vector["values"], strict=True))
-    return [given.get(at, 0.0) for at in range(vector["size"])]
+def _from_decimals(cells: Arrow) -> Arrow:
+    """A decimal prints with all its places, and 0 as 0E-18."""
+    try:
+        return cells.cast(pa.int64())
+    except pa.ArrowInvalid:
+        texts = cells.cast(pa.large_string())  # a direct cast may miss the nearest float
+        return texts.cast(pa.float64()) if cells.type.scale > 0 else texts
+
+
+def _from_list_view(views: Arrow) -> Arrow:
+    """Arrow's own cast takes the views to lie one after another."""
+    ends = np.cumsum([0, *to_numpy(views.value_lengths())], dtype=np.int64)
+    return pa.LargeListArray.from_arrays(wrap(ends, pa.int64()), views.flatten(), mask=views.is_null())

@@ -1,0 +1,195 @@
+"""Turn a shard's nested cells into the plain columns that inference knows.
+
+Records become their fields. Scores that come with the names of their classes become a score for each
+class, or the predicted class and its confidence if only the top few are given.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+
+from reportgen.errors import InputError, quoted
+from reportgen.load import names
+from reportgen.load.columns import Column, Location
+from reportgen.load.decode.cells import Cells
+from reportgen.load.decode.named import named_scores, parsed
+from reportgen.load.decode.numbers import BadCellError
+from reportgen.load.labels import rough
+from reportgen.load.read.class_lists import names_beside
+from reportgen.load.read.fields import Field, fields_of
+from reportgen.load.read.ranked import Ranked, is_empty, rank
+from reportgen.load.read.stored import Stored, as_arrow, rows_of
+from reportgen.load.read.table import Shard
+from reportgen.load.read.values import describe_held, to_cells
+from reportgen.settings import Settings, split_list
+
+TOP_CLASS = "predicted_label"
+_SCORE_WORD = re.compile(r"score|prob|logit|confidence|pred|top")
+
+
+@dataclass(frozen=True)
+class Derived:
+    column: Column
+    cells: Any
+
+    def values(self) -> Any:
+        return self.cells
+
+
+class Reshaped:
+    def __init__(self, shard: Stored, fields: Sequence[Field | Derived]) -> None:
+        self.name, self.decimal_mark, self.rows_to_read = shard.name, shard.decimal_mark, shard.rows_to_read
+        self.columns = [field.column for field in fields]
+        self._shard, self._fields = shard, fields
+
+    def read(
+        self, labels: Collection[int], numbers: Collection[int], ids: Collection[int]
+    ) -> Mapping[int, Cells]:
+        fields = {at: self._fields[at] for at in (*labels, *numbers, *ids)}
+        own = {at: field.at for at, field in fields.items() if isinstance(field, Field) and not field.path}
+        kinds = ([own[at] for at in kind if at in own] for kind in (labels, numbers, ids))
+        cells = self._shard.read(*kinds) if own else {}
+        return {
+            at: cells[own[at]] if at in own else to_cells(field.column.name, field.values())
+            for at, field in fields.items()
+        }
+
+    def place(self, row: int) -> str:
+        return self._shard.place(row)
+
+
+def reshaped(shard: Stored, settings: Settings) -> Shard:
+    fields = fields_of(shard, _named_columns(settings))
+    result: list[Field | Derived] = list(fields)
+    used = _scores_in_use(fields, settings)
+    for field in used:
+        listed = None if field.column.items else names_beside(field, fields, settings)
+        if listed or (field.column.items and not _is_complete(field)):
+            result = [each for each in result if each is not field and each is not listed]
+            ranked = _ranked(field, listed)
+            result += _columns(field, listed, ranked, result, settings, alone=len(used) == 1)
+    return Reshaped(shard, result)
+
+
+def _named_columns(settings: Settings) -> list[str]:
+    single = (settings.truth, settings.weight, settings.count, settings.id, settings.cluster)
+    tested = [re.split(r"[!<>]?=|[<>]", test)[0] for test in settings.where]
+    sliced = [name for text in settings.by for name in (text, text.rpartition(":")[0])]
+    outputs = _specified(settings.score + settings.pred)
+    return list(
+        dict.fromkeys(filter(None, (*single, settings.model, settings.split, *tested, *sliced, *outputs)))
+    )
+
+
+def _specified(specs: Iterable[str]) -> list[str]:
+    return [
+        name
+        for text in specs
+        for spec in (text, text.partition("=")[2])
+        for name in (spec, *split_list(spec))
+    ]
+
+
+def _is_among(field: Field | Derived, specs: Iterable[str]) -> bool:
+    return names.fold(field.column.name) in map(names.fold, filter(None, _specified(specs)))
+
+
+def _scores_in_use(fields: Sequence[Field], settings: Settings) -> list[Field]:
+    """The columns of lists that inference could take for scores. Others are not looked into."""
+    lists = [
+        field
+        for field in fields
+        if field.column.kind == "list" and not _is_among(field, [settings.truth or ""])
+    ]
+    named = [field for field in lists if _is_among(field, settings.score + settings.pred)]
+    if settings.score:
+        return named
+    scored = any(names.fold(field.column.name) in names.SCORE for field in fields)
+    return [
+        field
+        for field in lists
+        if field in named
+        or names.fold(field.column.name) in names.SCORE + names.PREDICTION
+        or (not scored and _SCORE_WORD.search(names.fold(field.column.name)))
+    ]
+
+
+def _is_complete(field: Field) -> bool:
+    """Known without going through its rows: a struct of numbers with no null is read as it is."""
+    head = field.head()
+    if head and not all(isinstance(cell, dict) and named_scores(cell).keys() == cell.keys() for cell in head):
+        return not any(map(named_scores, head))
+    cells = as_arrow(field.values())
+    if cells is None or not pa.types.is_struct(cells.type):
+        return not head
+    return all(own.null_count == cells.null_count for own in cells.flatten())
+
+
+def _ranked(field: Field, listed: Field | None) -> Ranked:
+    cells = rows_of(field.values())
+    if listed:
+        pairs = zip(rows_of(listed.values()), cells, strict=False)
+        cells = (
+            None if is_empty(own) else {"labels": parsed(labels), "scores": parsed(own)}
+            for labels, own in pairs
+        )
+    try:
+        return rank(cells)
+    except BadCellError as bad:
+        at = Location(field.shard.place(bad.row), field.column.name, bad.value)
+        raise InputError(
+            f"{at}: {quoted(bad.value)} {bad.why}. Correct the cell or leave it empty."
+        ) from None
+
+
+def _columns(
+    field: Field,
+    listed: Field | None,
+    ranked: Ranked,
+    others: Sequence[Field | Derived],
+    settings: Settings,
+    *,
+    alone: bool,
+) -> list[Derived]:
+    name = field.column.name
+    labels, best = ranked.top()
+    # One class that is always named may be a sigmoid's. If it is always likely, it is the top class too.
+    top = ranked.only_the_top or (len(ranked.classes) == 1 and not (best < 0.5).any())
+    predicted = listed.column.name if listed and _is_among(listed, settings.pred) else None
+    if not top:
+        column = Column(name, "list", width=len(ranked.classes), items=tuple(ranked.classes))
+        return [Derived(column, ranked.by_class()), *([_derived(predicted, labels)] if predicted else [])]
+
+    stated = _is_among(field, settings.score)
+    if _is_among(field, settings.pred) and not stated:
+        predicted, name = name, "confidence" if alone else f"{name}.score"
+    elif _is_among(field, names.PREDICTION) and not stated:
+        predicted, name = predicted or name, "confidence" if alone else f"{name}.score"
+    rivals = [each for each in others if _is_among(each, settings.pred or names.PREDICTION)]
+    if predicted is None and alone and not rivals and f"{name}.label" not in settings.pred:
+        predicted = TOP_CLASS
+    confidence = Derived(replace(describe_held(name, best), top_score=True), best)
+    label = _derived(predicted or f"{name}.label", labels)
+    if predicted is None and len(rivals) == 1 and not _agrees(rivals[0], labels):
+        if stated:
+            raise InputError(
+                f"{field.shard.name}: {quoted(name)} scores only the top few classes, and "
+                f"{quoted(rivals[0].column.name)} is not always the best of them. Evaluate either alone.",
+                suggestion={"pred": (label.column.name,)},
+            )
+        return []
+    # The top logit says nothing of how sure the model is.
+    is_probability = not ((best < 0) | (best > 1.0001)).any()
+    return [label, confidence] if is_probability or stated else [label]
+
+
+def _derived(name: str, labels: list[str | None]) -> Derived:
+    return Derived(describe_held(name, labels), labels)
+
+
+def _agrees(prediction: Field | Derived, labels: Sequence[str | None]) -> bool:
+    pairs = set(zip(map(str, rows_of(prediction.values())), labels, strict=False))
+    return all(label is None or rough(own) == rough(label) for own, label in pairs)
