@@ -31,6 +31,8 @@ class Column:
     """Where each model has a table of its own, the one that this column belongs to."""
     largest_whole: int | None = None
     """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
+    top_score: bool = False
+    """It is the best of the few scores that each row names, and so a confidence."""
 
 
 Group = tuple[Column, ...]

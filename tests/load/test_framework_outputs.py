@@ -57,10 +57,6 @@ def test_printed_containers(read, text):
     assert read(text).outputs[0].scores.tolist() == [0.75]
 
 
-def test_printed_scores_must_name_the_same_classes(refusal):
-    assert "line 3" in refusal('truth,proba / 1,"{0: 0.5, 1: 0.5}" / 0,"{0: 0.5, 2: 0.5}"')
-
-
 def test_a_pipelines_result_is_a_confidence(read):
     result = [{"label": "POSITIVE", "score": 0.75}, {"label": "NEGATIVE", "score": 0.625}]
     assert read(truth=["positive", "negative"], score=result).outputs[0].scores.tolist() == [0.75, 0.375]

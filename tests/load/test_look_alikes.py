@@ -82,9 +82,9 @@ def test_points_are_not_predicted_classes(refusal):
     assert "scores" in refusal("truth,pred / 0,0 / 0,1 / 1,7 / 0,3 / 1,9")
 
 
-def test_scores_sorted_in_each_row_are_not_matched_by_position(refusal):
+def test_scores_sorted_in_each_row_are_not_matched_by_position(read, refusal):
     table = {"y": ["a", "b"], "labels": [["a", "b"], ["b", "a"]], "scores": [[0.9, 0.1], [0.8, 0.2]]}
-    assert "own order" in refusal(table, truth="y", score="scores", classes="a,b")
+    assert read(table, truth="y", score="scores", positive="a").outputs[0].scores.tolist() == [0.9, 0.2]
 
 
 def test_a_series_named_after_the_negative_class_is_doubted(read, refusal):

@@ -27,7 +27,7 @@ class ConfidenceTest:
 
     def apply(self, model: Candidate, extent: Extent) -> Candidate:
         stated = self.settings.score_type_of(model.model)
-        if stated == "confidence":
+        if stated == "confidence" or model.scores[0].top_score:
             return self._declared(model)
         if not model.lone or stated or not self._could_be(model.scores[0], extent):
             return model
