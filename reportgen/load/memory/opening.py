@@ -20,13 +20,15 @@ from reportgen.load.read.keywords import check_aligned, name_arrays
 from reportgen.load.read.onehot import with_plain_truth
 from reportgen.load.read.opening import open_shards
 from reportgen.load.read.records import record_columns
-from reportgen.load.read.table import Shard, Table
+from reportgen.load.read.reshaping import reshaped
+from reportgen.load.read.stored import Stored
+from reportgen.load.read.table import Table
 from reportgen.load.read.values import IN_MEMORY, Held, is_pandas, table_columns
 from reportgen.settings import Settings
 
 
 def open_labels(files: Sequence[File], settings: Settings) -> Table | None:
-    return _table(_shards(files, settings), settings, has_truth=True) if files else None
+    return _table(_shards(files, settings, truth=True), settings, has_truth=True) if files else None
 
 
 def open_frame(
@@ -45,11 +47,12 @@ def open_frame(
     return Whole(tables, labels, settings.id), settings
 
 
-def _shards(files: Sequence[File], settings: Settings) -> list[Shard]:
-    return open_shards(files, names.expected(settings), settings.encoding)
+def _shards(files: Sequence[File], settings: Settings, *, truth: bool = False) -> list[Stored]:
+    return open_shards(files, names.expected(settings), settings.encoding, truth=truth)
 
 
-def _table(shards: Sequence[Shard], settings: Settings, *, has_truth: bool) -> Table:
+def _table(stored: Sequence[Stored], settings: Settings, *, has_truth: bool) -> Table:
+    shards = [reshaped(shard, settings) for shard in stored]
     return Table([with_plain_truth(shard, settings) if has_truth else shard for shard in shards])
 
 
