@@ -1,5 +1,6 @@
 """Read a Parquet or Feather file, one column at a time."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -7,13 +8,24 @@ from typing import Any
 import pyarrow as pa
 
 from reportgen.load.columns import Column
-from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe, head_of, is_text
+from reportgen.load.decode.cells import (
+    SAMPLE_ROWS,
+    Arrow,
+    Cells,
+    describe,
+    head_of,
+    is_list,
+    is_numeric,
+    is_text,
+)
 from reportgen.load.decode.numbers import DecimalMark
+from reportgen.load.names import fold
 from reportgen.load.read.content import Content, decoding
 from reportgen.load.read.values import from_arrow
 
 BULKY = 2**16
 """The bytes, or values, of a cell that is no label and no list of scores, but an image or the like."""
+OUTPUT_WORD = re.compile(r"score|prob|logit|conf|pred|out|top|label|class|indices|true|truth|target")
 
 
 class Columnar(ABC):
@@ -109,8 +121,8 @@ class Parquet(Columnar):
 class Feather(Columnar):
     form = "Feather"
 
-    def __init__(self, name: str, content: Content, *, stream: bool) -> None:
-        self._stream = stream
+    def __init__(self, name: str, content: Content, expected: Collection[str], *, stream: bool) -> None:
+        self._expected, self._stream = expected, stream
         super().__init__(name, content)
 
     def _open(self, positions: Sequence[int]) -> Any:
@@ -127,9 +139,18 @@ class Feather(Columnar):
         schema = self._open(()).schema
         flat = [at for at, kind in enumerate(schema.types) if not pa.types.is_nested(kind)]
         self.rows_to_read = sum(map(len, self._batches(flat[:1] or [0])))
-        # A batch is unpacked whole, so of the nested columns, which may be large, only one is held at a time.
-        groups = [flat, *([at] for at in range(len(schema)) if pa.types.is_nested(schema.types[at]))]
+        # A batch is unpacked whole, so large columns are held one at a time, and embeddings not at all.
+        nested = [
+            [at]
+            for at, field in enumerate(schema)
+            if pa.types.is_nested(field.type) and self._may_be_used(field)
+        ]
+        groups = [flat, *nested]
         return schema, (found for group in filter(None, groups) for found in self._sample(group))
+
+    def _may_be_used(self, field: Any) -> bool:
+        name, of_numbers = fold(field.name), is_list(field.type) and is_numeric(field.type.value_type)
+        return not of_numbers or name in self._expected or bool(OUTPUT_WORD.search(name))
 
     def _sample(self, positions: list[int]) -> Iterator[tuple[int, Arrow]]:
         first = next(filter(len, self._batches(positions)), None)

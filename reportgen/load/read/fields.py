@@ -17,6 +17,8 @@ MOST_FIELDS = 100
 """A record with more is a mapping, such as of words to counts. Its fields are reached only by name."""
 DEEPEST = 8
 
+_ROLES = {*names.SCORE, *names.PREDICTION, "label", "y_true"}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -83,7 +85,7 @@ def _opened(field: Field, named: Collection[str]) -> Iterator[Field]:
 def _are_scores(records: Sequence[dict[Any, Any]]) -> bool:
     first = next(filter(None, records))
     scores = next(filter(None, map(named_scores, records)), {})
-    return is_vector(first) or (bool(scores) and not any(names.fold(key) in names.SCORE for key in scores))
+    return is_vector(first) or (bool(scores) and _ROLES.isdisjoint(map(names.fold, scores)))
 
 
 def _reached(holder: Field, name: str) -> list[Field]:

@@ -59,7 +59,7 @@ def open_shard(file: File, expected: Collection[str], encoding: str | None, *, t
     if start.startswith(b"PAR1"):
         return Parquet(name, content)
     if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
-        return Feather(name, content, stream=not start.startswith(b"ARROW1"))
+        return Feather(name, content, expected, stream=not start.startswith(b"ARROW1"))
     for magics, what in UNSUPPORTED.items():
         if start.startswith(magics):
             raise InputError(f"{name} is {what}. Save the predictions as CSV, Parquet, xlsx or npz.")

@@ -34,6 +34,8 @@ class Ranked:
 
     @property
     def only_the_top(self) -> bool:
+        if len(self.classes) == 1:  # a sigmoid's one class may be unlikely, and the top class is not
+            return not (self.scores < 0.5).any()
         partial = (self.sizes > 0) & (self.sizes < len(self.classes))
         return bool(np.count_nonzero(partial) > STRAY_SHARE * np.count_nonzero(self.sizes))
 

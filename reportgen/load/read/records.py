@@ -14,8 +14,10 @@ from reportgen.errors import InputError, listing
 from reportgen.load.decode.cells import to_numpy
 from reportgen.load.read.values import Deferred, Held, describe_held
 
-HEAD_CHARACTERS = 2**18
 MOST_KEYS = 500
+
+_LINE = re.compile(r".+")
+_KEY = re.compile(r'"([^"\\]*)":')
 
 
 def read_json(name: str, text: str) -> Held:
@@ -43,7 +45,9 @@ def read_json(name: str, text: str) -> Held:
 
 def _has_scattered_keys(text: str) -> bool:
     """Arrow gives every row the keys of all the others, which for word counts takes gigabytes."""
-    return len(set(re.findall(r'"([^"]*)": ?[^"]', text[:HEAD_CHARACTERS]))) > MOST_KEYS
+    starts = {text.rfind("\n", 0, at) + 1 for at in range(0, len(text), len(text) // (4 * MOST_KEYS) + 1)}
+    lines = (_LINE.match(text, start) for start in starts)
+    return len({key for line in lines if line for key in _KEY.findall(line[0])}) > MOST_KEYS
 
 
 def _tidy_lines(data: bytes) -> list[tuple[str, Any]] | None:

@@ -27,6 +27,7 @@ from reportgen.load.read.values import describe_held, to_cells
 from reportgen.settings import Settings, split_list
 
 TOP_CLASS = "predicted_label"
+ROUNDING = 1e-4
 _SCORE_WORD = re.compile(r"score|prob|logit|confidence|pred|top")
 
 
@@ -64,13 +65,15 @@ class Reshaped:
 def reshaped(shard: Stored, settings: Settings) -> Shard:
     fields = fields_of(shard, _named_columns(settings))
     result: list[Field | Derived] = list(fields)
-    used = _scores_in_use(fields, settings)
-    for field in used:
+    for field in _scores_in_use(fields, settings):
         listed = None if field.column.items else names_beside(field, fields, settings)
         if listed or (field.column.items and not _is_complete(field)):
             result = [each for each in result if each is not field and each is not listed]
             ranked = _ranked(field, listed)
-            result += _columns(field, listed, ranked, result, settings, alone=len(used) == 1)
+            if ranked.only_the_top:
+                result += _top_class(field, listed, ranked, result, settings)
+            else:
+                result += _by_class(field, listed, ranked, settings)
     return Reshaped(shard, result)
 
 
@@ -145,45 +148,41 @@ def _ranked(field: Field, listed: Field | None) -> Ranked:
         ) from None
 
 
-def _columns(
-    field: Field,
-    listed: Field | None,
-    ranked: Ranked,
-    others: Sequence[Field | Derived],
-    settings: Settings,
-    *,
-    alone: bool,
-) -> list[Derived]:
-    name = field.column.name
-    labels, best = ranked.top()
-    # One class that is always named may be a sigmoid's. If it is always likely, it is the top class too.
-    top = ranked.only_the_top or (len(ranked.classes) == 1 and not (best < 0.5).any())
-    predicted = listed.column.name if listed and _is_among(listed, settings.pred) else None
-    if not top:
-        column = Column(name, "list", width=len(ranked.classes), items=tuple(ranked.classes))
-        return [Derived(column, ranked.by_class()), *([_derived(predicted, labels)] if predicted else [])]
+def _by_class(field: Field, listed: Field | None, ranked: Ranked, settings: Settings) -> list[Derived]:
+    column = Column(field.column.name, "list", width=len(ranked.classes), items=tuple(ranked.classes))
+    scores = Derived(column, ranked.by_class())
+    if listed and _is_among(listed, settings.pred):
+        return [scores, _derived(listed.column.name, ranked.top()[0])]
+    return [scores]
 
-    stated = _is_among(field, settings.score)
-    if _is_among(field, settings.pred) and not stated:
-        predicted, name = name, "confidence" if alone else f"{name}.score"
-    elif _is_among(field, names.PREDICTION) and not stated:
-        predicted, name = predicted or name, "confidence" if alone else f"{name}.score"
+
+def _top_class(
+    field: Field, listed: Field | None, ranked: Ranked, others: Sequence[Field | Derived], settings: Settings
+) -> list[Derived]:
+    """The best class and its score. The column's own name goes to the score, unless --pred asks for it."""
+    labels, best = ranked.top()
+    name, stated = field.column.name, _is_among(field, settings.score)
     rivals = [each for each in others if _is_among(each, settings.pred or names.PREDICTION)]
-    if predicted is None and alone and not rivals and f"{name}.label" not in settings.pred:
-        predicted = TOP_CLASS
-    confidence = Derived(replace(describe_held(name, best), top_score=True), best)
-    label = _derived(predicted or f"{name}.label", labels)
-    if predicted is None and len(rivals) == 1 and not _agrees(rivals[0], labels):
-        if stated:
-            raise InputError(
-                f"{field.shard.name}: {quoted(name)} scores only the top few classes, and "
-                f"{quoted(rivals[0].column.name)} is not always the best of them. Evaluate either alone.",
-                suggestion={"pred": (label.column.name,)},
-            )
-        return []
+    label, score = f"{name}.label", name
+    paired = label in _specified(settings.pred) or len(settings.score) > 1
+    if _is_among(field, settings.pred) and not stated:
+        label, score = name, "confidence" if len(settings.pred) == 1 else f"{name}.score"
+    elif listed and _is_among(listed, settings.pred):
+        label = listed.column.name
+    elif not paired and len(rivals) == 1 and not _agrees(rivals[0], labels):
+        if not stated:
+            return []
+        raise InputError(
+            f"{field.shard.name}: {quoted(name)} scores only the top few classes, and "
+            f"{quoted(rivals[0].column.name)} is not always the best of them. Leave out --score, or give "
+            f"--pred {quoted(label)}."
+        )
+    elif not (paired or rivals) and (stated or _is_among(field, names.SCORE + names.PREDICTION)):
+        label = TOP_CLASS
+    confidence = Derived(replace(describe_held(score, best), top_score=True), best)
     # The top logit says nothing of how sure the model is.
-    is_probability = not ((best < 0) | (best > 1.0001)).any()
-    return [label, confidence] if is_probability or stated else [label]
+    is_probability = not ((best < 0) | (best > 1 + ROUNDING)).any()
+    return [_derived(label, labels), *([confidence] if is_probability or stated else [])]
 
 
 def _derived(name: str, labels: list[str | None]) -> Derived:
