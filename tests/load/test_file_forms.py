@@ -120,9 +120,11 @@ def test_an_unused_array_is_not_loaded(read, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "text",
     [
-        "Run 4 /  /   actual  error   prob /        1         0.75  /        0    +    0.25  /        1    +    0.5 ",
+        "Run 4 /  /   actual  error   prob /        1         0.75  / "
+        "       0    +    0.25  /        1    +    0.5 ",
         "actual error prob / 1            0.75 / 0            0.25 / 1            0.5",
-        "actual  site      prob / ------  --------  ---- / 1       New York  0.75 / 0                 0.25 / 1       Oslo      0.5",
+        "actual  site      prob / ------  --------  ---- / 1       New York  0.75 / "
+        "0                 0.25 / 1       Oslo      0.5",
         "actual note prob / 1  0.75 / 0 x 0.25 / 1  0.5",
         "actual prob note / 1 0.75  / 0 0.25 x / 1 0.5 ",
         "actual prob /  1 0.75 /  0 0.25 /  1 0.5",

@@ -12,6 +12,13 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 
+from reportgen.load.read.files import find_files
+from reportgen.load.read.opening import open_shards
+from reportgen.load.read.records import record_columns
+from reportgen.load.read.reshaping import needing_reshaping
+from reportgen.load.read.values import Held, table_columns
+from reportgen.settings import Settings
+
 
 def _saved(save):
     def contain(rows, path):
@@ -221,11 +228,6 @@ def test_views_are_read_in_the_order_of_their_rows(read):
 
 @pytest.mark.parametrize("tags", [[["a", "b"], ["a"], ["b"]], [[1, 2], [1], [2]]])
 def test_several_labels_reach_inference_as_they_are_spelled(contain, tags):
-    from reportgen.load.read.files import find_files
-    from reportgen.load.read.opening import open_shards
-    from reportgen.load.read.records import record_columns
-    from reportgen.load.read.values import Held, table_columns
-
     table = contain([{"y_true": own, "n": 1} for own in tags])
     if hasattr(table, "exists"):
         (shard,) = open_shards(find_files([table]), ["y_true"], None)
@@ -235,6 +237,49 @@ def test_several_labels_reach_inference_as_they_are_spelled(contain, tags):
         )
     (column,) = (column for column in shard.columns if column.name == "y_true")
     assert (column.kind, column.width) == ("text", 1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "keep", "misread"), [("two lists", 3, ["scores"]), ("dict", 2, ["scores"]), ("dict", 3, [])]
+)
+def test_scores_that_cannot_be_read_as_stored_are_told_from_the_first_rows(shape, keep, misread):
+    shard = Held("rows", record_columns("rows", rows_of(shape, keep)))
+    assert [column.name for column in needing_reshaping(shard, Settings())] == misread
+
+
+def test_a_zero_shot_result_may_be_given_whole(read):
+    result = [{"sequence": "text", **SHAPES["two lists"](pairs)} for pairs in RANKED]
+    assert by_class(read(truth=TRUTH, score=result)) == BY_CLASS
+
+
+class BrainFloats:
+    """Like a torch tensor of bfloat16, which NumPy takes only once it is widened."""
+
+    dtype = "torch.bfloat16"
+
+    def __init__(self, values):
+        self.values = values
+
+    def __len__(self):
+        return len(self.values)
+
+    def __getitem__(self, rows):
+        return BrainFloats(self.values[rows])
+
+    def detach(self):
+        return self
+
+    cpu = float = detach
+
+    def numpy(self):
+        return np.array(self.values, np.float32)
+
+
+def test_bfloat16_meets_the_threshold_in_its_own_precision(read):
+    scores = [179 / 256, 178 / 256]  # the nearest to 0.7, and the next below
+    for container, flagged in ((BrainFloats, [True, False]), (np.float32, [False, False])):
+        predictions = read(truth=[1, 0], score=container(scores), threshold=0.7, score_type="probability")
+        assert (predictions.outputs[0].scores >= predictions.problem.models[0].cut).tolist() == flagged
 
 
 def test_an_unused_sparse_vector_is_not_filled_in(read, contain):

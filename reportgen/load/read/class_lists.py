@@ -23,10 +23,7 @@ def names_beside(scores: Field, fields: Sequence[Field], settings: Settings) -> 
     found = [
         field
         for field in fields
-        if field.column.kind in ("text", "list")
-        and field.folded not in (stated, scores.folded)
-        and _fits(field, scores)
-        and _names_classes(field, scores, true)
+        if field.folded != stated and is_as_long(field, scores) and _names_classes(field, scores, true)
     ]
     # With several models, each has a list that is named like its scores.
     found = [field for field in found if _owner(field) == _owner(scores)] or found
@@ -48,8 +45,10 @@ def _lists(cells: Iterable[Any]) -> Iterable[list[Any]]:
     return (row for row in map(parsed, cells) if isinstance(row, list) and row)
 
 
-def _fits(field: Field, scores: Field) -> bool:
+def is_as_long(field: Field, scores: Field) -> bool:
     """Most of the first rows have a name of its own for each score. The others are then refused."""
+    if field is scores or field.column.kind not in ("text", "list"):
+        return False
     rows = zip(field.head(), scores.head(), strict=False)
     fitting = [
         isinstance(own, list)

@@ -70,7 +70,7 @@ def _open_text(name: str, content: Content, expected: Collection[str], encoding:
     if encoding:
         check_fits(name, UNPACKED * size_of(content))
         content = _decoded(name, content, encoding).encode(errors="backslashreplace")
-    if re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([\[\]{]|$))', start_of(content)):
+    if re.match(rb'(\xef\xbb\xbf)?(\s*(#|//|```).*\n)*\s*(\{\s*["}]|\[\s*([\[\]{]|$))', start_of(content)):
         check_fits(name, PARSED * size_of(content))
         text = _decoded(name, content, None)
         with decoding(name, "JSON"):

@@ -18,7 +18,7 @@ from reportgen.load.decode.cells import Cells
 from reportgen.load.decode.named import named_scores, parsed
 from reportgen.load.decode.numbers import BadCellError
 from reportgen.load.labels import rough
-from reportgen.load.read.class_lists import names_beside
+from reportgen.load.read.class_lists import is_as_long, names_beside
 from reportgen.load.read.fields import Field, fields_of
 from reportgen.load.read.ranked import Ranked, is_empty, rank
 from reportgen.load.read.stored import Stored, as_arrow, rows_of
@@ -75,6 +75,17 @@ def reshaped(shard: Stored, settings: Settings) -> Shard:
             else:
                 result += _by_class(field, listed, ranked, settings)
     return Reshaped(shard, result)
+
+
+def needing_reshaping(shard: Stored, settings: Settings) -> list[Column]:
+    """The scores that would be misread as they are stored, as far as the first rows show."""
+    fields = [Field(column, shard, at) for at, column in enumerate(shard.columns)]
+    return [
+        field.column
+        for field in _scores_in_use(fields, settings)
+        if any(is_as_long(other, field) for other in fields)
+        or (field.column.items and rank(filter(named_scores, field.head())).only_the_top)
+    ]
 
 
 def _named_columns(settings: Settings) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -104,7 +104,8 @@ def describe_held(name: str, values: Any) -> Column:
                 return describe_values(name, rows)
         cells = to_cells(name, head)
         empty = not isinstance(cells, np.ndarray) and cells.null_count == len(cells)
-        return describe(name, to_cells(name, values) if empty else cells)
+        column = describe(name, to_cells(name, values) if empty else cells)
+        return replace(column, bfloat16="bfloat16" in str(getattr(values, "dtype", "")))
     except (TypeError, IndexError, ValueError, pa.ArrowException):
         return Column(name, "text")  # it may never be used; if it is, converting it says what is wrong
 
