@@ -21,17 +21,25 @@ class ModelSpec:
     """For two classes with scores, also where a column decides. Null for raw scores without one."""
     precision: Literal["float16", "float32", "float64"] = "float64"
     """What the scores came as."""
+    bfloat16: bool = False
+    """Before they were widened to float32."""
     complemented: bool = False
     """Some or all of the probabilities are 1 − p of what was given."""
 
     def cuts(self, thresholds: Floats) -> Floats:
         """What a float64 score must reach to meet each threshold in the scores' own precision."""
-        cuts = thresholds.astype(self.precision).astype(np.float64)
+        cuts = self._rounded(thresholds)
         if self.complemented:
             # 1 − 0.9 falls just short of 0.1, so the threshold takes the same detour.
-            mirrored = np.round(1 - thresholds, 15).astype(self.precision).astype(np.float64)
+            mirrored = self._rounded(np.round(1 - thresholds, 15))
             cuts = np.minimum(cuts, 1 - mirrored)
         return cuts
+
+    def _rounded(self, values: Floats) -> Floats:
+        if self.bfloat16:  # which has 8 significant bits
+            fractions, exponents = np.frexp(values)
+            values = np.ldexp(np.round(fractions * 2**8), exponents - 8)
+        return values.astype(self.precision).astype(np.float64)
 
     @property
     def cut(self) -> float | None:

@@ -33,6 +33,8 @@ class Column:
     """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
     top_score: bool = False
     """It is the best of the few scores that each row names, and so a confidence."""
+    bfloat16: bool = False
+    """It came as such, and is widened to float32."""
 
 
 Group = tuple[Column, ...]

@@ -145,6 +145,7 @@ def _model(
             spec,
             score_type=kind,
             precision="float64" if scored.step == "subtract" else extent.precision,
+            bfloat16=scored.step != "subtract" and all(column.bfloat16 for column in model.scores),
             complemented=scored.step in ("complement", "confidence"),
         )
         reading.append(scored.sentence)
