@@ -63,6 +63,7 @@ SHAPES = {
     "dict": lambda pairs: {"scores": dict(pairs)},
     "pipeline": lambda pairs: {"scores": [{"label": c, "score": p} for c, p in pairs]},
     "warehouse": lambda pairs: {"predictions": [{"prob": p, "label": c} for c, p in pairs]},
+    "batch of one": lambda pairs: {"scores": [[{"cls": c, "conf": p} for c, p in pairs]]},
     "two lists": lambda pairs: {"labels": [c for c, _ in pairs], "scores": [p for _, p in pairs]},
     "any name": lambda pairs: {"options": [c for c, _ in pairs], "probs": [p for _, p in pairs]},
     "record of lists": lambda pairs: {
@@ -168,6 +169,25 @@ def test_two_numbered_classes_beside_sorted_scores(read, contain):
 )
 def test_a_one_hot_truth_names_no_scores(read, truth):
     assert read(truth | {"prob": [[0.75, 0.25], [0.875, 0.125]]}).outputs[0].scores.tolist() == [0.25, 0.125]
+
+
+@pytest.mark.parametrize("classes", [[0, 1, 2], TRUTH])
+def test_a_ranking_names_no_scores_that_stay_in_one_order(read, classes):
+    rankings = [[classes[TRUTH.index(name)] for name, _ in pairs] for pairs in RANKED]
+    table = {"truth": classes, "top_labels": rankings, "probs": list(zip(*BY_CLASS.values(), strict=True))}
+    assert read(table, classes=classes).outputs[0].scores.tolist() == list(BY_CLASS.values())
+
+
+@pytest.mark.parametrize("spell", [list, tuple, np.float64, lambda own: f"[{own[0]}, {own[1]}, {own[2]}]"])
+def test_numbers_of_any_name_are_the_classes_of_sorted_scores(read, spell):
+    orders = [spell([TRUTH.index(name) for name, _ in pairs]) for pairs in RANKED]
+    table = {"truth": [0, 1, 2], "order": orders, "probs": [[p for _, p in pairs] for pairs in RANKED]}
+    assert by_class(read(pd.DataFrame(table).to_csv()))["0"] == BY_CLASS["ant"]
+
+
+def test_names_are_found_after_many_rows_without_scores(read):
+    rows = [{"y_true": "ant", "labels": None, "scores": None}] * 250 + rows_of("two lists")
+    assert by_class(read(rows, classes=TRUTH)) == BY_CLASS
 
 
 def test_the_options_of_a_question_name_no_class(read):

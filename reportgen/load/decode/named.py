@@ -15,13 +15,15 @@ CLASS_FIELD = re.compile(
 SCORE_FIELD = re.compile(r"(?i)(score|prob|proba|probabilit(y|ie)|confidence|logit|log_?prob|value|p)s?")
 
 _NUMPY_WRAPPER = re.compile(r"\b(?:np\.\w+|array)\(([^()]*?)(?:,\s*dtype=[^()]*)?\)")
+_BARE_WORDS = re.compile(r"\[([^\[\]{}]+)\]")
+"""[cat, dog], as Spark and Java print a list."""
 
 
 def parsed(cell: Any) -> Any:
     """A record as a dict and a list as a list, be it JSON or printed by Python. Other cells are kept."""
     if isinstance(cell, np.ndarray):
         return cell.tolist()
-    if not (isinstance(cell, str) and cell.lstrip().startswith(("{", "["))):
+    if not (isinstance(cell, str) and cell.lstrip().startswith(("{", "[", "("))):
         return list(cell) if isinstance(cell, tuple) else cell
     try:
         return json.loads(cell)
@@ -34,9 +36,11 @@ def parsed(cell: Any) -> Any:
         text = "[" + ",".join(re.findall(r"'[^']*'|[^\s\[\]]+", text)) + "]"
     try:
         with warnings.catch_warnings(action="ignore"):  # of backslashes that escape nothing
-            return ast.literal_eval(text)
+            value = ast.literal_eval(text)
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        return cell
+        words = _BARE_WORDS.fullmatch(cell.strip())
+        return words[1].split(", ") if words else cell
+    return list(value) if isinstance(value, tuple) else value
 
 
 def named_scores(cell: Any) -> dict[str, float]:
@@ -60,6 +64,8 @@ def _pairs(value: Any) -> Any:
         return value.items()
     if not isinstance(value, list) or not value:
         return ()
+    if len(value) == 1 and isinstance(row := parsed(value[0]), list) and row and isinstance(row[0], Mapping):
+        value = row  # a batch of one
     if isinstance(value[0], Mapping):
         name, score = _fields(value[0])
         return ((item[name], item[score]) for item in value)
@@ -73,5 +79,8 @@ def _pairs(value: Any) -> Any:
 
 def _fields(record: Mapping[Any, Any]) -> tuple[str, str]:
     """The one field that names the class, and the one that scores it. Raises ValueError otherwise."""
+    if len(record) == 2 and {type(value) for value in record.values()} == {str, float}:
+        name, score = sorted(record, key=lambda field: isinstance(record[field], float))
+        return name, score
     (name,), (score,) = (list(filter(form.fullmatch, record)) for form in (CLASS_FIELD, SCORE_FIELD))
     return name, score

@@ -55,7 +55,8 @@ def to_numbers(cells: Cells, column: Column, mark: DecimalMark) -> Numbers:
     if pa.types.is_struct(cells.type):
         fields = dict(zip(cells.type.names, cells.flatten(), strict=True))
         if set(fields) in SPARK_VECTORS:
-            return _vectors(cells, column.width)
+            dense = "indices" not in fields or fields["indices"].null_count == len(cells)
+            return _lists(fields["values"], column.width) if dense else _vectors(cells, column.width)
         if set(fields) == set(column.items):
             return np.stack([_scalars(fields[item], mark) for item in column.items])
     if column.items:

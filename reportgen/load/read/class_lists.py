@@ -23,7 +23,10 @@ def names_beside(scores: Field, fields: Sequence[Field], settings: Settings) -> 
     found = [
         field
         for field in fields
-        if field.folded != stated and is_as_long(field, scores) and _names_classes(field, scores, true)
+        if field.folded != stated
+        and is_as_long(field, scores)
+        and _names_classes(field, scores, true)
+        and not _is_ranking(field, scores)
     ]
     # With several models, each has a list that is named like its scores.
     found = [field for field in found if _owner(field) == _owner(scores)] or found
@@ -53,7 +56,9 @@ def is_as_long(field: Field, scores: Field) -> bool:
     fitting = [
         isinstance(own, list)
         and len(own) == len(scored)
-        and all(isinstance(item, str | int) for item in own)
+        and all(
+            isinstance(item, str | int) or (isinstance(item, float) and item.is_integer()) for item in own
+        )
         and len(set(own)) == len(own)
         for own, scored in rows
         if isinstance(scored, list) and not is_empty(scored)
@@ -73,7 +78,28 @@ def _names_classes(field: Field, scores: Field, true: Sequence[Any]) -> bool:
         return _shares_labels(field, true) or (hinted and _order_varies(field))
     if set(items) == {0, 1}:
         return hinted and _are_sorted(scores) and _order_varies(field) and not _is_one_hot(field, true)
-    return hinted
+    if _are_sorted(scores):
+        return hinted or _order_varies(field)
+    return hinted and "rank" not in field.folded
+
+
+def _is_ranking(field: Field, scores: Field) -> bool:
+    """The classes from best to worst, or the reverse, beside scores that stay in one order of classes."""
+    if _are_sorted(scores) or not _order_varies(field):
+        return False
+    orders: dict[bool, set[tuple[Any, ...]]] = {True: set(), False: set()}
+    for own, scored in zip(*(map(parsed, rows_of(each.values())) for each in (field, scores)), strict=False):
+        if isinstance(own, list) and _are_numbers(scored) and len(own) == len(set(scored)) == len(scored) > 0:
+            for falling, seen in orders.items():
+                class_of = dict(zip(sorted(scored, reverse=falling), own, strict=True))
+                seen.add(tuple(str(class_of[score]) for score in scored))
+            if all(len(seen) > 1 for seen in orders.values()):
+                return False
+    return bool(orders[True])
+
+
+def _are_numbers(cell: Any) -> bool:
+    return isinstance(cell, list) and all(isinstance(item, int | float) for item in cell)
 
 
 def _is_one_hot(field: Field, true: Sequence[Any]) -> bool:
@@ -85,7 +111,7 @@ def _is_one_hot(field: Field, true: Sequence[Any]) -> bool:
 
 
 def _are_sorted(scores: Field) -> bool:
-    rows = (row for row in _lists(rows_of(scores.values())) if all(isinstance(s, int | float) for s in row))
+    rows = filter(_are_numbers, _lists(rows_of(scores.values())))
     return all(row == sorted(row, reverse=True) for row in rows)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from reportgen.load import names
 from reportgen.load.columns import Column
-from reportgen.load.decode.cells import is_vector
+from reportgen.load.decode.cells import SAMPLE_ROWS, is_vector
 from reportgen.load.decode.named import named_scores, parsed
 from reportgen.load.read.stored import Stored, as_arrow, rows_of
 from reportgen.load.read.values import describe_held, first_rows
@@ -36,6 +37,8 @@ class Field:
 
     def head(self) -> list[Any]:
         rows = self.shard.head(self.at) if self.inner_head is None else self.inner_head
+        if rows and all(cell is None for cell in rows) and not self.path:
+            rows = list(islice((cell for cell in rows_of(self.values()) if cell is not None), SAMPLE_ROWS))
         return [parsed(cell) for cell in rows]
 
     def values(self) -> Any:
