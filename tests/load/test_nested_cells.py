@@ -190,6 +190,17 @@ def test_names_are_found_after_many_rows_without_scores(read):
     assert by_class(read(rows, classes=TRUTH)) == BY_CLASS
 
 
+def test_numbered_labels_meet_the_listed_classes_by_number(read):
+    result = [[{"label": f"LABEL_{TRUTH.index(c)}", "score": p} for c, p in pairs] for pairs in RANKED]
+    assert by_class(read(truth=TRUTH, score=result, classes=TRUTH)) == BY_CLASS
+
+
+def test_the_top_tokens_beside_a_prediction_are_no_reason_to_refuse(read):
+    tokens = [{"token": "a", "logprob": -0.5}, {"token": "b", "logprob": -2.0}]
+    rows = [{"truth": c, "pred": c, "top_logprobs": own} for c, own in (("a", tokens), ("b", tokens * 2))]
+    assert read(rows).outputs[0].predicted.tolist() == [0, 1]
+
+
 def test_the_options_of_a_question_name_no_class(read):
     table = {
         "label": [1, 0],
@@ -232,7 +243,7 @@ def test_decimals_are_plain_numbers(read, write, places):
     for predictions in (
         read(pa.table({"truth": whole, "score": scores})),
         read(pa.table({"id": whole, "score": scores}), labels=labels, id="id"),
-        read(pa.table({"truth": whole, "score": scores}).to_pandas().to_csv()),
+        read(pa.table({"truth": whole, "score": scores}).to_pandas()),
     ):
         assert named(predictions, predictions.truth) == ["0", "1"]
         assert predictions.outputs[0].scores.tolist() == [0.3, 0.7]

@@ -18,7 +18,7 @@ _CLASS_WORD = re.compile(r"(?!.*hot).*(label|class|categor|name|tag|indices|pred
 
 def names_beside(scores: Field, fields: Sequence[Field], settings: Settings) -> Field | None:
     stated = names.fold(settings.truth) if settings.truth else None
-    truths = (field.head() for field in fields if field.folded in ([stated] if stated else names.TRUTH))
+    truths = (field.head for field in fields if field.folded in ([stated] if stated else names.TRUTH))
     true = next((head for head in truths if not any(isinstance(cell, list) for cell in head)), [])
     found = [
         field
@@ -52,7 +52,7 @@ def is_as_long(field: Field, scores: Field) -> bool:
     """Most of the first rows have a name of its own for each score. The others are then refused."""
     if field is scores or field.column.kind not in ("text", "list"):
         return False
-    rows = zip(field.head(), scores.head(), strict=False)
+    rows = zip(field.head, scores.head, strict=False)
     fitting = [
         isinstance(own, list)
         and len(own) == len(scored)
@@ -67,11 +67,11 @@ def is_as_long(field: Field, scores: Field) -> bool:
 
 
 def _shares_labels(field: Field, true: Iterable[Any]) -> bool:
-    return not {rough(item) for row in _lists(field.head()) for item in row}.isdisjoint(map(rough, true))
+    return not {rough(item) for row in _lists(field.head) for item in row}.isdisjoint(map(rough, true))
 
 
 def _names_classes(field: Field, scores: Field, true: Sequence[Any]) -> bool:
-    items = [item for row in _lists(field.head()) for item in row]
+    items = [item for row in _lists(field.head) for item in row]
     hinted = bool(_CLASS_WORD.match(field.folded))
     if any(isinstance(item, str) for item in items):
         # The options of a multiple-choice question name no class where the truth is their position.
@@ -106,7 +106,7 @@ def _is_one_hot(field: Field, true: Sequence[Any]) -> bool:
     """[0, 1] and [1, 0] are two orders of the classes, or the truth: itself, or a copy of it."""
     if not true:
         return field.folded in names.TRUTH
-    rows = list(zip(field.head(), true, strict=False))
+    rows = list(zip(field.head, true, strict=False))
     return all(rough(own[-1]) == rough(cell) for own, cell in rows if isinstance(own, list) and own)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -35,6 +36,7 @@ class Field:
     def folded(self) -> str:
         return names.fold(self.column.name)
 
+    @cached_property
     def head(self) -> list[Any]:
         rows = self.shard.head(self.at) if self.inner_head is None else self.inner_head
         if rows and all(cell is None for cell in rows) and not self.path:
@@ -73,7 +75,7 @@ def fields_of(shard: Stored, named: Collection[str]) -> list[Field]:
 def _opened(field: Field, named: Collection[str]) -> Iterator[Field]:
     """The fields of a record stand in its place. Scores by class, and a vector, stay one column."""
     column = field.column
-    head = field.head() if column.kind == "text" or column.items else []
+    head = field.head if column.kind == "text" or column.items else []
     records = [cell for cell in head if isinstance(cell, dict)]
     keys = dict.fromkeys(str(key) for record in records for key in record)
     is_record = 0 < len(keys) <= MOST_FIELDS and len(field.path) < DEEPEST and not _are_scores(records)

@@ -12,7 +12,7 @@ from reportgen.arrays import Floats, Integers
 from reportgen.load.decode.cells import Arrow, wrap
 from reportgen.load.decode.named import named_scores, parsed
 from reportgen.load.decode.numbers import BadCellError
-from reportgen.load.labels import is_blank, spelling
+from reportgen.load.labels import is_blank, natural_order, spelling
 
 STRAY_SHARE = 0.01
 """So many rows may lack a class, and be left out as unscored, in a column that scores every class."""
@@ -39,10 +39,14 @@ class Ranked:
         partial = (self.sizes > 0) & (self.sizes < len(self.classes))
         return bool(np.count_nonzero(partial) > STRAY_SHARE * np.count_nonzero(self.sizes))
 
-    def by_class(self) -> Arrow:
+    def by_class(self, *, in_order: bool) -> Arrow:
+        """In the order of the first row, or else, if the rows differ in theirs, in that of the names."""
         scores = np.full((len(self.classes), len(self.sizes)), np.nan)
         scores[self.codes, self.rows] = self.scores
-        return pa.StructArray.from_arrays([wrap(own, pa.float64()) for own in scores], self.classes)
+        own = {name: wrap(row, pa.float64()) for name, row in zip(self.classes, scores, strict=True)}
+        varies = (self.codes != np.arange(len(self.codes)) % len(self.classes)).any()
+        order = sorted(own, key=natural_order) if in_order and varies else list(own)
+        return pa.StructArray.from_arrays([own[name] for name in order], order)
 
     def top(self) -> tuple[list[str | None], Floats]:
         """Each row's best class, the first listed if they tie, and its score."""

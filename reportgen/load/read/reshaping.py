@@ -17,7 +17,7 @@ from reportgen.load.columns import Column, Location
 from reportgen.load.decode.cells import Cells
 from reportgen.load.decode.named import named_scores, parsed
 from reportgen.load.decode.numbers import BadCellError
-from reportgen.load.labels import rough
+from reportgen.load.labels import is_fraction, rough
 from reportgen.load.read.class_lists import is_as_long, names_beside
 from reportgen.load.read.fields import Field, fields_of
 from reportgen.load.read.ranked import Ranked, is_empty, rank
@@ -28,7 +28,7 @@ from reportgen.settings import Settings, split_list
 
 TOP_CLASS = "predicted_label"
 ROUNDING = 1e-4
-_SCORE_WORD = re.compile(r"score|prob|logit|confidence|pred|top")
+_OUTPUT_WORD = re.compile(r"score|prob|logit|conf|pred|top|softmax|posterior|output|answer|response")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,12 @@ def reshaped(shard: Stored, settings: Settings) -> Shard:
         listed = None if field.column.items else names_beside(field, fields, settings)
         if listed or (field.column.items and not _is_complete(field)):
             result = [each for each in result if each is not field and each is not listed]
-            ranked = _ranked(field, listed)
+            try:
+                ranked = _ranked(field, listed)
+            except InputError:
+                if _is_among(field, (*settings.score, *settings.pred, *names.SCORE, *names.PREDICTION)):
+                    raise
+                continue  # nothing says that it is wanted
             if ranked.only_the_top:
                 result += _top_class(field, listed, ranked, result, settings)
             else:
@@ -84,7 +89,7 @@ def needing_reshaping(shard: Stored, settings: Settings) -> list[Column]:
         field.column
         for field in _scores_in_use(fields, settings)
         if any(is_as_long(other, field) for other in fields)
-        or (field.column.items and rank(filter(named_scores, field.head())).only_the_top)
+        or (field.column.items and rank(filter(named_scores, field.head)).only_the_top)
     ]
 
 
@@ -127,13 +132,20 @@ def _scores_in_use(fields: Sequence[Field], settings: Settings) -> list[Field]:
         for field in lists
         if field in named
         or names.fold(field.column.name) in names.SCORE + names.PREDICTION
-        or (not scored and _SCORE_WORD.search(names.fold(field.column.name)))
+        or (
+            not scored
+            and (_OUTPUT_WORD.search(field.folded) if field.column.items else _has_fractions(field))
+        )
     ]
+
+
+def _has_fractions(field: Field) -> bool:
+    return any(is_fraction(str(item)) for row in field.head if isinstance(row, list) for item in row[:10])
 
 
 def _is_complete(field: Field) -> bool:
     """Known without going through its rows: a struct of numbers with no null is read as it is."""
-    head = field.head()
+    head = field.head
     if head and not all(isinstance(cell, dict) and named_scores(cell).keys() == cell.keys() for cell in head):
         return not any(map(named_scores, head))
     cells = as_arrow(field.values())
@@ -160,8 +172,9 @@ def _ranked(field: Field, listed: Field | None) -> Ranked:
 
 
 def _by_class(field: Field, listed: Field | None, ranked: Ranked, settings: Settings) -> list[Derived]:
-    column = Column(field.column.name, "list", width=len(ranked.classes), items=tuple(ranked.classes))
-    scores = Derived(column, ranked.by_class())
+    cells = ranked.by_class(in_order=bool(listed or settings.classes))
+    items = tuple(cells.type.names)
+    scores = Derived(Column(field.column.name, "list", width=len(items), items=items), cells)
     if listed and _is_among(listed, settings.pred):
         return [scores, _derived(listed.column.name, ranked.top()[0])]
     return [scores]
@@ -175,6 +188,9 @@ def _top_class(
     name, stated = field.column.name, _is_among(field, settings.score)
     rivals = [each for each in others if _is_among(each, settings.pred or names.PREDICTION)]
     label, score = f"{name}.label", name
+    # The top logit says nothing of how sure the model is.
+    is_probability = not ((best < 0) | (best > 1 + ROUNDING)).any()
+    alone = is_probability and not any(_OUTPUT_WORD.search(each.column.name.casefold()) for each in others)
     paired = label in _specified(settings.pred) or len(settings.score) > 1
     if _is_among(field, settings.pred) and not stated:
         label, score = name, "confidence" if len(settings.pred) == 1 else f"{name}.score"
@@ -188,11 +204,9 @@ def _top_class(
             f"{quoted(rivals[0].column.name)} is not always the best of them. Leave out --score, or give "
             f"--pred {quoted(label)}."
         )
-    elif not (paired or rivals) and (stated or _is_among(field, names.SCORE + names.PREDICTION)):
+    elif not (paired or rivals) and (stated or alone or _is_among(field, names.SCORE + names.PREDICTION)):
         label = TOP_CLASS
     confidence = Derived(replace(describe_held(score, best), top_score=True), best)
-    # The top logit says nothing of how sure the model is.
-    is_probability = not ((best < 0) | (best > 1 + ROUNDING)).any()
     return [_derived(label, labels), *([confidence] if is_probability or stated else [])]
 
 
