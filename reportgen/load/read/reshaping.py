@@ -28,7 +28,7 @@ from reportgen.settings import Settings, split_list
 
 TOP_CLASS = "predicted_label"
 ROUNDING = 1e-4
-_OUTPUT_WORD = re.compile(r"score|prob|logit|conf|pred|top|softmax|posterior|output|answer|response")
+_OUTPUT_WORD = re.compile(r"score|prob|logit|conf|pred|top(?!ic)|softmax|posterior|output|answer|response")
 
 
 @dataclass(frozen=True)
