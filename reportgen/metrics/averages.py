@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Mask
 from reportgen.evaluation import Estimate
 from reportgen.formatting import named, series
 from reportgen.metrics.confusion import Quadrants
@@ -15,60 +15,78 @@ from reportgen.metrics.rates import NPV, PRECISION
 from reportgen.metrics.tables import OfTable
 
 UNDEFINED = "it is undefined for every class that occurs"
+MOST_NAMED = 4
+# The table of a class that no row involves.
+ONLY_TRUE_NEGATIVES = Quadrants(*np.array([0.0, 0.0, 0.0, 1.0]))
 
 
-def _class_values(rate: OfTable, counts: Quadrants) -> Floats:
-    """NaN for the classes that an average leaves out."""
+def _class_values(rate: OfTable, counts: Quadrants) -> tuple[Floats, Mask]:
+    """The values, with 0 where they are undefined, and which classes an average counts."""
     values = rate.of(counts)
+    counted = ~np.isnan(values)
     if rate in (PRECISION, NPV):
-        # Leaving out a class that occurs would flatter the model.
-        return np.where(np.isnan(values) & (counts.positives > 0), 0.0, values)
-    return values
+        counted |= counts.positives > 0  # leaving out a class that occurs would flatter the model
+    return np.fmax(values, 0) + np.fmin(values, 0), counted
 
 
-def _mean(rate: OfTable, counts: Quadrants, *, by_size: bool) -> Floats:
-    values = _class_values(rate, counts)
-    weights = ~np.isnan(values) * (counts.positives if by_size else 1.0)
-    return ratio(np.nansum(values * weights, axis=-1), weights.sum(axis=-1))
+def _mean(rate: OfTable, counts: Quadrants, classes: int, *, by_size: bool) -> Floats:
+    values, is_counted = _class_values(rate, counts)
+    if by_size:
+        weights = counts.positives * is_counted
+        return ratio((values * weights).sum(axis=-1), weights.sum(axis=-1))
+    total, counted = values.sum(axis=-1), is_counted.sum(axis=-1)
+    missing = classes - values.shape[-1]
+    if missing and not np.isnan(of_missing := rate.of(ONLY_TRUE_NEGATIVES)):
+        return ratio(total + missing * of_missing, counted + missing)
+    return ratio(total, counted)
 
 
-def _pooled(rate: OfTable, counts: Quadrants) -> Floats:
-    return rate.of(Quadrants(*(part.sum(axis=-1) for part in counts)))
+def _pooled(rate: OfTable, counts: Quadrants, classes: int) -> Floats:
+    tp, fp, fn, tn = (part.sum(axis=-1) for part in counts)
+    return rate.of(Quadrants(tp, fp, fn, tn + (classes - counts.tp.shape[-1]) * (tp + fn)))
+
+
+def _some_of(labels: Sequence[str]) -> str:
+    return series([*map(named, labels[:MOST_NAMED]), *labels[MOST_NAMED:]], MOST_NAMED)
 
 
 def leaving_out(labels: Sequence[str]) -> str | None:
-    return (
-        f"leaves out {series([named(label) for label in labels])}, where it is undefined" if labels else None
-    )
+    return f"leaves out {_some_of(labels)}, where it is undefined" if labels else None
 
 
 def over_classes(decisions: Decisions, rate: OfTable, *, by_size: bool = False) -> Formula:
     counts, labels = decisions.counts, decisions.labels
-    left_out = np.isnan(_class_values(rate, counts))
-    zeroed = [named(labels[at]) for at in np.flatnonzero(np.isnan(rate.of(counts)) & ~left_out).tolist()]
+    left_out = ~_class_values(rate, counts)[1]
+    zeroed = [labels[at] for at in np.flatnonzero(np.isnan(rate.of(counts)) & ~left_out).tolist()]
     notes = [
         leaving_out([labels[at] for at in np.flatnonzero(left_out).tolist()]),
-        f"counts 0 for {series(zeroed)}, {'never' if rate is PRECISION else 'always'} predicted"
+        f"counts 0 for {_some_of(zeroed)}, {'never' if rate is PRECISION else 'always'} predicted"
         if zeroed
         else "",
     ]
     note = "; ".join(filter(None, notes)) or None
-    formula = of_tables(decisions, lambda tables: _mean(rate, tables, by_size=by_size), UNDEFINED, note=note)
+    formula = of_tables(
+        decisions, lambda tables: _mean(rate, tables, len(labels), by_size=by_size), UNDEFINED, note=note
+    )
     return formula._replace(by_class=not by_size)
 
 
 def at_random(decisions: Decisions, rate: OfTable, way: str) -> float:
     """The no-skill value: that of predicting each class as often, at random."""
-    guessed = decisions.counts.at_random()
+    guessed, classes = decisions.counts.at_random(), len(decisions.labels)
     return float(
-        _pooled(rate, guessed) if way == "micro" else _mean(rate, guessed, by_size=way == "weighted")
+        _pooled(rate, guessed, classes)
+        if way == "micro"
+        else _mean(rate, guessed, classes, by_size=way == "weighted")
     )
 
 
 class Micro(OfMatrix[MulticlassDecisions]):
     def __init__(self, rate: OfTable) -> None:
         def formula(decisions: Decisions) -> Formula:
-            pooled = of_tables(decisions, lambda tables: _pooled(rate, tables), "no row was answered")
+            pooled = of_tables(
+                decisions, lambda tables: _pooled(rate, tables, len(decisions.labels)), "no row was answered"
+            )
             return pooled._replace(by_class=False)
 
         super().__init__(MulticlassDecisions, formula)

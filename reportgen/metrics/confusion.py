@@ -32,7 +32,7 @@ class Quadrants(NamedTuple):
     def flagged(self) -> Floats:
         return self.tp + self.fp
 
-    def of_class(self, index: int | slice) -> "Quadrants":
+    def of_class(self, index: int | slice | Integers) -> "Quadrants":
         return Quadrants(*(part[..., index] for part in self))
 
     def at_random(self) -> "Quadrants":
@@ -63,7 +63,7 @@ class Confusion:
         cell: Integers = predicted.astype(np.min_scalar_type(-size))
         cell *= classes
         cell += truth
-        if size <= DENSE_UP_TO:
+        if size <= min(DENSE_UP_TO, 100 * len(cell)):
             cells: Integers = np.arange(size)
         else:
             cells, cell = np.unique(cell, return_inverse=True)
@@ -127,3 +127,27 @@ class Confusion:
         needed = np.concatenate([present * size + present, (flawless + 1) % size * size + flawless])
         empty = np.setdiff1d(needed, self.predicted * size + self.truth)
         return empty // size, empty % size
+
+    @lazy
+    def with_unseen_cells(self) -> "Confusion":
+        """They come last, and so out of order."""
+        predicted, truth = self.unseen_cells()
+        sums = (np.pad(part, (0, len(truth))) for part in (self.sum_w, self.sum_w2))
+        return Confusion(
+            self.classes, np.append(self.predicted, predicted), np.append(self.truth, truth), *sums
+        )
+
+    @lazy
+    def involved(self) -> Integers:
+        """The classes of those cells: in a small slice, few of many. Three at least, as two are a special case."""
+        cells = self.with_unseen_cells
+        found = np.unique(np.concatenate([cells.predicted, cells.truth, np.arange(3)]))
+        return found[found < self.classes]
+
+    @lazy
+    def among_involved(self) -> "Confusion":
+        """Those cells, with the involved classes numbered from 0."""
+        cells, place = self.with_unseen_cells, self.involved.searchsorted
+        return Confusion(
+            len(self.involved), place(cells.predicted), place(cells.truth), cells.sum_w, cells.sum_w2
+        )

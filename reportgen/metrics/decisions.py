@@ -48,8 +48,8 @@ class Decisions(Basis):
         return self.confusion.quadrants
 
     @lazy
-    def draws(self) -> Confusion:
-        return bootstrap.redrawn(self.confusion)
+    def draws(self) -> bootstrap.Draws:
+        return bootstrap.Draws(self.confusion)
 
     @lazy
     def row_weights(self) -> Floats:
@@ -110,12 +110,16 @@ class Formula(NamedTuple):
     note: str | None = None
     by_class: bool = True
     """It conditions on the true class."""
+    of_tables: Callable[[Quadrants], Floats] | None = None
+    """The same function, where the classes' tables are all that it needs."""
 
     def estimate(self, decisions: Decisions) -> Estimate:
         value = float(self.of(decisions.confusion))
         if math.isnan(value):
             return undefined(self.if_undefined)
-        low, median, high = map(float, bootstrap.percentiles(self.of(decisions.draws)))
+        draws = decisions.draws
+        drawn = draws.of_tables(self.of_tables) if self.of_tables else draws.of_cells(self.of)
+        low, median, high = map(float, bootstrap.percentiles(drawn))
         # Averaged over many small classes, the draws' bias outgrows their spread.
         bias = median - value if decisions.confusion.classes > 2 and 0 < value < 1 else 0
         low, high = max(low - bias, self.within[0]), min(high - bias, self.within[1])
@@ -130,14 +134,25 @@ def of_tables(
     within: tuple[float, float] = (0, 1),
     note: str | None = None,
 ) -> Formula:
-    """For any function of the classes' two-by-two tables. Its influence is found numerically."""
+    """For any function of the classes' two-by-two tables. Its influence is found numerically.
+
+    Of more than three classes, those that no row involves may be missing from the tables that it is given.
+    """
     influence = partial(_numerical_influence, decisions, function)
-    return Formula(lambda confusion: function(confusion.quadrants), influence, if_undefined, within, note)
+    return Formula(
+        lambda confusion: function(confusion.quadrants),
+        influence,
+        if_undefined,
+        within,
+        note,
+        of_tables=function,
+    )
 
 
 def _numerical_influence(decisions: Decisions, function: Callable[[Quadrants], Floats]) -> CellInfluence:
     """A row adds to tp of one class, or to fp of one and fn of another, so 3 × classes slopes tell all."""
-    counts, classes = decisions.counts, decisions.confusion.classes
+    involved = decisions.confusion.involved
+    counts, classes = decisions.counts.of_class(involved), len(involved)
     start = np.concatenate(counts[:3])
     nudges = NUDGE * np.maximum(start, max(decisions.row_weights.max(), NUDGE * decisions.confusion.total))
 
@@ -150,8 +165,9 @@ def _numerical_influence(decisions: Decisions, function: Callable[[Quadrants], F
     nudged = [after((places[block, None] == places) * nudges) for block in blocks(len(places), classes)]
     on_tp, on_fp, on_fn = np.split(np.nan_to_num((np.concatenate(nudged) - function(counts)) / nudges), 3)
     on_fp = np.append(on_fp, 0)  # no answer
+    place = involved.searchsorted
     return lambda predicted, truth: np.where(
-        predicted == truth, on_tp[truth], on_fp[predicted] + on_fn[truth]
+        predicted == truth, on_tp[place(truth)], on_fp[place(predicted)] + on_fn[place(truth)]
     )
 
 
