@@ -14,6 +14,7 @@ from reportgen.metrics.variance import TAIL
 METHOD = "bootstrap of the confusion cells"
 DRAWS = 1000
 SEED = 11
+MOST_ROWS = 2.0**62  # that numpy can draw; by then an interval has no width to show
 # Lent to each cell of a two-by-two table, as in Jeffreys' prior. Without it a model with no errors would
 # seem certain to make none, and a cell of a few rows would be drawn too small.
 LENT_ROWS = 0.5
@@ -26,7 +27,7 @@ def _redraw(sum_w: Floats, sum_w2: Floats, lent_rows: Floats | float) -> Iterato
     filled = (sum_w > 0) & (sum_w2 > 0)
     typical = sum_w2.sum(axis=-1, keepdims=True) / sum_w.sum(axis=-1, keepdims=True)
     unit = np.where(filled, sum_w2 / np.where(filled, sum_w, 1), typical)
-    rows = np.maximum(np.rint((sum_w / unit).sum(axis=-1)), 1).astype(np.int64)
+    rows = np.rint((sum_w / unit).sum(axis=-1)).clip(1, MOST_ROWS).astype(np.int64)
     # Rounded, so that rescaling the weights cannot change a draw.
     expected = (np.where(filled, sum_w / unit, 0) + lent_rows).astype(np.float32).astype(np.float64)
     shares = expected / expected.sum(axis=-1, keepdims=True)

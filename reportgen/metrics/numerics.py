@@ -12,6 +12,8 @@ LARGEST_SCORE = 1e100
 CACHE_SIZED = 1 << 16
 # The relative step of a numerical derivative.
 NUDGE = 1e-7
+# What rounding can leave of a difference that is 0, as a share of its terms.
+DUST = 1e-12
 
 
 def ratio(above: Floats, below: Floats) -> Floats:
@@ -20,6 +22,11 @@ def ratio(above: Floats, below: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
         quotient: Floats = np.divide(above * (below != 0), below)
     return quotient
+
+
+def without_dust(value: float, scale: float = 1) -> float:
+    """0 for a value that only rounding keeps from it. `scale` is the size of the terms that it came from."""
+    return 0.0 if abs(value) < DUST * scale else value
 
 
 def dot(*arrays: Floats) -> float:
