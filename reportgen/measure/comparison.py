@@ -5,6 +5,7 @@ from reportgen.measure.results import MeasuredPart
 from reportgen.metrics import costs
 from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.metrics.decisions import BinaryDecisions, Decisions
+from reportgen.metrics.numerics import without_dust
 from reportgen.metrics.paired import Difference
 from reportgen.metrics.significance import two_sided
 
@@ -18,7 +19,8 @@ def difference(key: str, model: MeasuredPart, baseline: MeasuredPart) -> Differe
     own, other, measure = model.metrics[key], baseline.metrics[key], CATALOGUE[key]
     if own.value is None or other.value is None:
         return (own if own.value is None else other).reason or "it is undefined"
-    value, bases = own.value - other.value, [basis_for(measure, each.bases) for each in (model, baseline)]
+    value = without_dust(own.value - other.value, abs(other.value))
+    bases = [basis_for(measure, each.bases) for each in (model, baseline)]
     tested = measure.compute.difference(value, *bases) if all(bases) else None
     if tested is not None:
         return tested
@@ -46,4 +48,4 @@ def against_guessing(key: str, model: MeasuredPart) -> tuple[int, Difference] | 
     assert cost_matrix is not None
     always, extra_cost = costs.against_guessing(decisions, cost_matrix)
     untested = Difference(0, None, "", reason=NOT_PAIRED)
-    return always, (extra_cost or untested)._replace(value=value - guessed)
+    return always, (extra_cost or untested)._replace(value=without_dust(value - guessed, abs(guessed)))

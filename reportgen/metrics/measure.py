@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final, Generic, Literal, TypeVar
 
+from msgspec.structs import replace
+
 from reportgen.evaluation import Estimate
 from reportgen.metrics.intervals import by_cluster
+from reportgen.metrics.numerics import without_dust
 from reportgen.metrics.paired import Difference, from_errors
 from reportgen.metrics.variance import Errors
 
@@ -115,15 +118,26 @@ class Measure(Generic[B]):
 
     def estimate(self, basis: B) -> Estimate | None:
         found = self.compute.estimate(basis)
-        if not basis.clustered or self.compute.allows_for_clusters or found is None:
+        if found is None or found.value is None:
             return found
-        if found.low is None and found.high is None:
-            return found
-        return by_cluster(found, self.compute.errors(basis), self.range, self.compute.is_proportion)
+        has_interval = found.low is not None or found.high is not None
+        if has_interval and basis.clustered and not self.compute.allows_for_clusters:
+            found = by_cluster(found, self.compute.errors(basis), self.range, self.compute.is_proportion)
+        return (
+            found if self.compute.is_proportion or self.unit in ("p_value", "score") else self._dusted(found)
+        )
+
+    def _dusted(self, found: Estimate) -> Estimate:
+        """A constant prediction has a kappa of 0, not 2.2e-16. A cost's only scale is its own interval."""
+        numbers = {"value": found.value, "low": found.low, "high": found.high}
+        is_unbounded = self.range == (-math.inf, math.inf)
+        scale = max(abs(found.low), abs(found.high)) if is_unbounded and found.low and found.high else 1
+        zeros = {name: 0.0 for name, own in numbers.items() if own and not without_dust(own, scale)}
+        return replace(found, **zeros) if zeros else found
 
     def without_skill(self, basis: B) -> float | None:
         if isinstance(self.no_skill, str):
-            value: float | None = self.compute.at_random(basis)
+            value: float | None = without_dust(self.compute.at_random(basis))
         else:
             value = self.no_skill(basis) if callable(self.no_skill) else self.no_skill
         return None if value is None or math.isnan(value) else float(value)

@@ -13,7 +13,7 @@ from reportgen.metrics.agreement import mcc
 from reportgen.metrics.bootstrap import SEED
 from reportgen.metrics.confusion import Quadrants
 from reportgen.metrics.costs import total_cost
-from reportgen.metrics.numerics import first_best, ratio, sigmoid
+from reportgen.metrics.numerics import DUST, first_best, ratio, sigmoid
 from reportgen.metrics.tally import Steps, Tally
 from reportgen.predictions import ModelSpec
 
@@ -39,8 +39,11 @@ Goal = Literal["youden_j", "f1", "expected_cost"]
 def _measures(counts: Quadrants, costs: Quadrants | None) -> dict[str, list[float | None]]:
     columns = {key: rate.of(counts) for key, rate in TABLED.items()}
     columns["mcc"] = mcc(Quadrants(*np.stack([counts, counts[::-1]], axis=-1)))
+    for key in ("youden_j", "mcc"):
+        columns[key] = np.where(abs(columns[key]) < DUST, 0, columns[key])
     if costs is not None:
-        columns["total_cost"] = total_cost(counts, costs)
+        total, gross = total_cost(counts, costs), total_cost(counts, Quadrants(*np.abs(costs)))
+        columns["total_cost"] = np.where(abs(total) < DUST * gross, 0, total)
         columns["expected_cost"] = columns["total_cost"] / counts.total
     return {
         key: [None if math.isnan(value) else value for value in column.tolist()]
