@@ -15,6 +15,9 @@ OFF_LIST = -2
 """The position of a label that is none of the classes."""
 NO_ANSWER = (MISSING, OFF_LIST)
 
+LEAST_WEIGHT = 1e-140
+"""A weight under this, once scaled, counts as 0: its square would."""
+
 NO_OPINION = 0.5
 """A confidence without its class says nothing about either of two classes."""
 
@@ -119,6 +122,7 @@ class Plan:
     """Codes a true label that the table lacks, as one in the labels file may be."""
     models: tuple[ModelPlan, ...]
     weight: Column | None
+    weight_scale: float = 1
     count: Column | None
     repeated_ids: int | None
     clustering: Clustering | None

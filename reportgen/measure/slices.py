@@ -22,7 +22,8 @@ RATIOS = ("detection_prevalence", "recall", "fpr", "accuracy")
 def column(
     slicing: Slicing, parts: Mapping[int, Part], slices: Sequence[MeasuredSlice], counts: Counts
 ) -> Column:
-    largest = int(np.argmax([own.class_sizes.sum().round(6) for own in slices]))
+    totals = np.array([own.class_sizes.sum() for own in slices])
+    largest = int(np.argmax((totals / totals.max()).round(10)))
     reference, positive = slices[largest], counts.problem.positive
     records = [
         Slice(

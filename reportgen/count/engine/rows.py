@@ -20,7 +20,7 @@ from reportgen.load.engines.expressions import (
 )
 from reportgen.load.engines.ids import with_cluster
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan
+from reportgen.load.plan import LEAST_WEIGHT, NO_OPINION, Bands, Coding, ModelPlan, Plan
 from reportgen.metrics.counts import TOP_K
 from reportgen.metrics.numerics import EPSILON
 from reportgen.predictions import ModelSpec, Problem
@@ -51,6 +51,9 @@ def all_rows(plan: Plan, source: EngineSource) -> Frame:
     weight, count = (
         source.numbers((column,))[0] if column else real(1) for column in (plan.weight, plan.count)
     )
+    if plan.weight:
+        weight = weight * real(plan.weight_scale)
+        weight = nw.when(weight < real(LEAST_WEIGHT)).then(real(0)).otherwise(weight)
     return frame.with_columns(
         gap=first_of(gaps, USED),
         truth=source.positions(plan.truth),

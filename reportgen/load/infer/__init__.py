@@ -17,6 +17,7 @@ from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
 from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
+from reportgen.load.infer.magnitudes import check_costs, weight_scale
 from reportgen.load.infer.matching import match_scores
 from reportgen.load.infer.models import (
     Model,
@@ -127,7 +128,8 @@ def _plan(
 
     for model in models:
         reading += model.reading + unanswered_sentences(model.plan, answerable, settings)
-    reading += _amount_sentences(roles) + [sentence for cut in cuts for sentence in cut.reading]
+    scale = weight_scale(extents[roles.weight,].high) if roles.weight else 1
+    reading += _amount_sentences(roles, scale) + [sentence for cut in cuts for sentence in cut.reading]
     clusters = infer_clusters(source, roles, truth, gaps, {c for each in candidates for c in each.scores})
     reading += clusters.reading
     resolved = _resolved(settings, roles, models, None if positive is None else classes.names[positive])
@@ -143,12 +145,14 @@ def _plan(
         reading=tuple(reading),
         settings=resolved,
     )
+    check_costs(problem.cost_matrix)
     return Plan(
         problem=problem,
         truth=truth,
         class_position=classes.code,
         models=plans,
         weight=roles.weight,
+        weight_scale=scale,
         count=roles.count,
         repeated_ids=clusters.repeated_ids,
         clustering=clusters.clustering,
@@ -190,8 +194,9 @@ def _extents(source: Source, roles: Roles, candidates: Sequence[Candidate]) -> d
     return extents
 
 
-def _amount_sentences(roles: Roles) -> list[str]:
-    weight = [f"Rows are weighted by {quoted(roles.weight.name)}."] if roles.weight else []
+def _amount_sentences(roles: Roles, scale: float) -> list[str]:
+    times = "" if scale == 1 else f" times {scale:g}, which changes only the totals"
+    weight = [f"Rows are weighted by {quoted(roles.weight.name)}{times}."] if roles.weight else []
     return weight + ([f"Each line stands for {quoted(roles.count.name)} rows."] if roles.count else [])
 
 

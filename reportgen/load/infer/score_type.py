@@ -7,6 +7,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.load import names
 from reportgen.load.columns import Group, Location, width
 from reportgen.load.infer.candidates import Candidate
+from reportgen.load.infer.magnitudes import LARGEST_COUNT
 from reportgen.load.profile import Extent, Fault, Source
 from reportgen.model_options import ScoreType
 from reportgen.settings import Settings
@@ -100,6 +101,12 @@ def check_weights(source: Source, group: Group, extent: Extent, *, whole: bool) 
         at = _first(source, group, Fault("cell", 0, LARGEST))
         raise InputError(
             f"{at}: a {noun} cannot be negative or infinite, but this is {at.value}. Correct it."
+        )
+    if whole and extent.high > LARGEST_COUNT:
+        at = _first(source, group, Fault("cell", 0, LARGEST_COUNT))
+        raise InputError(
+            f"{at}: a line can stand for at most {LARGEST_COUNT:g} rows, but this is {at.value}. "
+            "For sampling weights, use --weight in place of --count."
         )
     if extent.high == 0:
         raise InputError(f"{source.name}: every {noun} in {quoted(group[0].name)} is 0. Check --{noun}.")

@@ -12,7 +12,16 @@ from reportgen.load.decode.numbers import Numbers
 from reportgen.load.memory.accounting import complete_rows, coverages
 from reportgen.load.memory.clusters import cluster_codes
 from reportgen.load.memory.profile import MemorySource
-from reportgen.load.plan import NO_OPINION, Bands, Coding, ModelPlan, Plan, Scoring, check_rows_remain
+from reportgen.load.plan import (
+    LEAST_WEIGHT,
+    NO_OPINION,
+    Bands,
+    Coding,
+    ModelPlan,
+    Plan,
+    Scoring,
+    check_rows_remain,
+)
 from reportgen.predictions import ModelSpec, Outputs, Predictions, Problem, Slicing
 
 Kept = Mask | slice
@@ -25,6 +34,9 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
     kept: Kept = complete if left_out else EVERY_ROW
     truth = source.positions(plan.truth)[kept]
     weight, count = (_amounts(column, source, kept) for column in (plan.weight, plan.count))
+    if weight is not None:
+        weight *= plan.weight_scale
+        weight *= weight >= LEAST_WEIGHT
     amounts = [values > 0 for values in (weight, count) if values is not None]
     check_rows_remain(source.name, left_out, len(truth), bool(np.all(amounts, axis=0).any()))
     slice_of_row = [_slice_positions(how, source) for how in plan.slices]
