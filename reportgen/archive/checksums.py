@@ -39,6 +39,14 @@ def listed_checksums(folder: Path) -> dict[str, str] | None:
     return listed if is_ours else None
 
 
+def is_report_file(path: Path) -> bool:
+    """Whether reportgen wrote it, as the checksums beside it say."""
+    if path.name not in (*REPORT_FILES, CHECKSUMS):
+        return False
+    listed = listed_checksums(path.parent)
+    return listed is not None and path.name in (*listed, CHECKSUMS)
+
+
 def sealed(pdf: bytes) -> bytes:
     """The PDF with a comment line that holds the SHA-256 of all its other bytes.
 

@@ -11,13 +11,23 @@ one whole report, and the next `finish_or_undo` turns any links that are left in
 
 import os
 import shutil
+import stat
 import sys
-from collections.abc import Collection, Iterator, Mapping
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
+
+from reportgen.archive.checksums import CHECKSUMS, JSON, REPORT_FILES
+from reportgen.errors import ReportgenError
 
 WORK = ".reportgen-swap"
 LOCK = ".reportgen-lock"
+# Seconds that a reader waits for swaps to end. One that was killed never does.
+PATIENCE = 5
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -36,6 +46,37 @@ def locked(folder: Path) -> Iterator[None]:
                 (folder / LOCK).unlink()
 
 
+def between_swaps(path: Path, read: Callable[[], Result]) -> Result:
+    """`read` of a report's folder or file, done again if a build replaced the report meanwhile.
+
+    It takes no lock, since a reader may have no right to write there.
+    """
+    folder = path if path.is_dir() else path.parent
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        if (before := _state(folder)) is not None:
+            try:
+                result = read()
+            except (OSError, ReportgenError):
+                if _state(folder) == before:
+                    raise
+            else:
+                if _state(folder) == before:
+                    return result
+        time.sleep(0.01)
+    return read()
+
+
+def _state(folder: Path) -> list[tuple[int, int]] | None:
+    """It differs after any swap, and is null during one."""
+    state = []
+    for name in (*REPORT_FILES, CHECKSUMS):
+        with suppress(OSError):
+            status = (folder / name).lstat()
+            state.append((status.st_ino, status.st_ctime_ns))
+    return None if os.path.lexists(folder / WORK) else state
+
+
 def swap(folder: Path, old: Collection[str], new: Mapping[str, bytes]) -> None:
     """Put the `new` files in place of those named in `old`. The caller holds the lock."""
     work = folder / WORK
@@ -43,7 +84,7 @@ def swap(folder: Path, old: Collection[str], new: Mapping[str, bytes]) -> None:
         (work / "old").mkdir(parents=True)
         (work / "new").mkdir()
         for name, content in new.items():
-            _write_to_disk(work / "new" / name, content)
+            _write_to_disk(work / "new" / name, content, like=folder / (name if name in old else JSON))
         if _can_link(work):
             _swap_by_links(folder, old, new)
         else:
@@ -70,8 +111,15 @@ def finish_or_undo(folder: Path) -> None:
     shutil.rmtree(work)
 
 
-def _write_to_disk(path: Path, content: bytes) -> None:
-    with path.open("xb") as file:
+def _write_to_disk(path: Path, content: bytes, *, like: Path) -> None:
+    """With the group and mode of `like`, if that exists, so that a rebuild lets no one else read."""
+    earlier = like.stat() if like.exists() else None
+    with open(path, "xb", opener=partial(os.open, mode=0o600 if earlier else 0o666)) as file:
+        if earlier and sys.platform != "win32":
+            with suppress(OSError):  # as for a group that we are not in, or a disk without modes
+                os.fchown(file.fileno(), -1, earlier.st_gid)
+            with suppress(OSError):
+                os.fchmod(file.fileno(), stat.S_IMODE(earlier.st_mode))
         file.write(content)
         file.flush()
         os.fsync(file.fileno())  # a full disk may only show here, and must before the old report goes
@@ -95,7 +143,7 @@ def _swap_by_links(folder: Path, old: Collection[str], new: Collection[str]) -> 
         (work / "link").replace(link)
 
     for name in old:
-        _write_to_disk(work / "old" / name, (folder / name).read_bytes())
+        _write_to_disk(work / "old" / name, (folder / name).read_bytes(), like=folder / name)
     for name in sorted({*old, *new}):
         point(folder / name, Path(WORK, "current", name))
     point(work / "current", Path("new"))
