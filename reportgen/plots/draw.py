@@ -7,9 +7,14 @@ letter at a time, which is slow and takes Arabic and Hebrew apart.
 
 # matplotlib has no type hints for its SVG backend.
 # mypy: disallow-untyped-calls=False
+# ruff: noqa: E402
 
 import io
 from dataclasses import dataclass
+
+from reportgen.environment import import_matplotlib
+
+import_matplotlib()
 
 import numpy as np
 from matplotlib import rc_context

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 
+from reportgen.environment import pinned_time
 from reportgen.errors import ReportgenError
 from reportgen.evaluation import Evaluation
 
@@ -15,6 +16,7 @@ from reportgen.evaluation import Evaluation
 def render_files(
     evaluation: Evaluation, report_json: bytes, formats: Collection[str], template: Path | None = None
 ) -> dict[str, bytes]:
+    pinned_time()
     files = {}
     if "html" in formats or "pdf" in formats:
         from reportgen.render.html import screen_html
