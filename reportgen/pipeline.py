@@ -13,6 +13,8 @@ from reportgen.archive.data import Datum
 from reportgen.archive.earlier import Earlier, read_earlier
 from reportgen.archive.migration import prevalence_reweights, settings_as_meant
 from reportgen.archive.provenance import left_to_default, record, software_versions
+from reportgen.archive.unicode import in_unicode
+from reportgen.environment import pinned_time
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input, Role
 from reportgen.formatting import series
@@ -43,6 +45,7 @@ def run(
     on_stage: Stage | None = None,
 ) -> Evaluation:
     """With `compare`, `source` has a table for each model. `while_waiting` runs beside the work."""
+    pinned_time()
     plain, arrays = split_options(options)
     settings = make_settings(plain)
     source = Runs(source) if compare and settings.model is None else source
@@ -63,6 +66,7 @@ def run(
 
 def recompute(stored: Evaluation, data: Sequence[Datum]) -> Evaluation:
     """Evaluate these files with a stored report's settings, and hash them as its inputs were hashed."""
+    pinned_time()
 
     def paths(role: Role, part: str | None = None) -> tuple[str, ...]:
         return tuple(each.path for each in data if (each.role, each.part) == (role, part))
@@ -132,7 +136,7 @@ def _evaluate(
     provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
     reports = [(_known_as(each, stored), relabelled(each.evaluation, names)) for each in earlier]
     measured = beside_others(measure(counts), counted.samples, counted.judged, reports, inputs)
-    return as_stored(review(measured, required, provenance), names)
+    return in_unicode(as_stored(review(measured, required, provenance), names))
 
 
 def _known_as(earlier: Earlier, stored: Evaluation | None) -> str:

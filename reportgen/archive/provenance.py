@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import os
 import re
 import shlex
 import sys
@@ -12,13 +11,13 @@ from pathlib import PurePath
 
 import msgspec
 
-from reportgen.errors import InputError, quoted
+from reportgen.archive.unicode import in_unicode
+from reportgen.environment import pinned_time
 from reportgen.evaluation import Input, Provenance
 from reportgen.settings import Engine, Settings, flag, join_list
 from reportgen.version import __version__
 
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-LAST_SECOND_OF_YEAR_9999 = 253_402_300_799
 FINGERPRINT_DIGITS = 12
 MEAN_MORE_IF_STATED = ("threshold",)
 NO_CONFIG = "--no-config"
@@ -34,8 +33,9 @@ def record(
     versions: Mapping[str, str] | None = None,
 ) -> Provenance:
     """`settings` are as resolved, and `defaulted` names those of them that the command must leave out."""
+    inputs, settings = [in_unicode(each) for each in inputs], in_unicode(settings)
     return Provenance(
-        created=_now(),
+        created=time.strftime(TIME_FORMAT, time.gmtime(pinned_time())),
         fingerprint=fingerprint(inputs, settings),
         inputs=inputs,
         settings=settings,
@@ -106,16 +106,6 @@ def _flags(settings: Settings) -> Iterator[str]:
         values = value if isinstance(value, tuple) else (str(value),)
         for text in [join_list(values)] if name in ("classes", "cost", "names") else values:
             yield from (flag(name), text)
-
-
-def _now() -> str:
-    """The time in UTC, or the one that https://reproducible-builds.org/specs/source-date-epoch/ pins."""
-    pinned = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
-    if pinned and not (pinned.isdecimal() and int(pinned) <= LAST_SECOND_OF_YEAR_9999):
-        raise InputError(
-            f"SOURCE_DATE_EPOCH must be whole seconds since 1970, not {quoted(pinned)}. Correct or unset it."
-        )
-    return time.strftime(TIME_FORMAT, time.gmtime(int(pinned) if pinned else None))
 
 
 @functools.cache
