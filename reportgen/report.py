@@ -14,6 +14,7 @@ import msgspec
 from reportgen import evaluation as records
 from reportgen.archive import stored
 from reportgen.archive.checksums import JSON, PDF, sealed
+from reportgen.archive.swapping import between_swaps
 from reportgen.archive.verifying import Verification, check_data, check_files
 from reportgen.archive.writing import default_folder, write_report
 from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
@@ -210,16 +211,17 @@ def compare(runs: Any, **options: Any) -> Report:
 
 def read_report(path: FilePath) -> Report:
     """Open a stored report: its folder, its report.json or its PDF."""
-    file = stored.find_report(Path(path).expanduser())
-    content = stored.stored_json(file)
+    place = Path(path).expanduser()
+    file = between_swaps(place, lambda: stored.find_report(place))
+    content = between_swaps(place, lambda: stored.stored_json(file))
     return Report(stored.decode(content, file), stored_json=content)
 
 
 def verify(path: FilePath, *, data: FilePath | Iterable[FilePath] = ()) -> Verification:
     """Check that a report's folder or lone PDF is unchanged and, given `data`, that its numbers recompute."""
     files = [os.fspath(file) for file in ([data] if isinstance(data, str | os.PathLike) else data)]
-    result = Verification()
-    evaluation = check_files(Path(path).expanduser(), result)
+    place = Path(path).expanduser()
+    result, evaluation = between_swaps(place, lambda: (fresh := Verification(), check_files(place, fresh)))
     if files and evaluation is not None:
         from reportgen import pipeline
 
