@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reportgen.archive.checksums import is_report_file
 from reportgen.errors import InputError, near_miss
 from reportgen.load.labels import natural_order
 from reportgen.load.read.formats import (
@@ -68,7 +69,12 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[File]:
                 raise InputError(f"{path} is given twice, which would count its rows twice. Give it once.")
             seen.add(path.resolve())
             files.append(File.at(path))
-    return told_apart([file for file in files if not MARKER.fullmatch(file.name)] or files)
+    return told_apart([file for file in files if not _is_by_product(file)] or files)
+
+
+def _is_by_product(file: File) -> bool:
+    """Spark's, or our own: a folder may hold both the predictions and their report."""
+    return bool(MARKER.fullmatch(file.name)) or (file.path is not None and is_report_file(file.path))
 
 
 def told_apart(files: Sequence[File]) -> list[File]:
