@@ -209,18 +209,22 @@ def _progress(first_stage: str) -> Iterator[Callable[[str], None]]:
 def _say(text: str, *, err: bool = False) -> None:
     from reportgen.render.terminal import safe
 
-    with suppress(BrokenPipeError):  # `| head` must not turn into a failed requirement
+    try:
         click.echo(safe(text), err=err)
+    except OSError as error:
+        if not err and not isinstance(error, BrokenPipeError):  # `| head` must not change the exit status
+            raise ReportgenError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
 def run(arguments: list[str] | None = None) -> int:
     """Carry out one command line and return its exit status."""
     try:
-        commands.main(arguments, prog_name="reportgen", standalone_mode=False)
+        commands.main(arguments, prog_name="reportgen", standalone_mode=False, windows_expand_args=False)
     except SystemExit as end:
         return int(end.code or DONE)
     except click.ClickException as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return REFUSED
     except click.Abort:
         _say("Interrupted.", err=True)
@@ -247,6 +251,9 @@ def main() -> NoReturn:
         os.environ.setdefault(pool, "1")  # idle BLAS threads spin on the cores that we draw with
     # Our arrays are short-lived, and on a virtual machine a fresh huge page costs more than it saves.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed, as by `>&-`
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a label the terminal lacks is no failure
