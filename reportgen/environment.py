@@ -1,8 +1,6 @@
-"""Read the environment variables on which a library would otherwise fail."""
+"""Read the time that the environment pins, for builds that repeat byte for byte."""
 
 import os
-import sys
-from contextlib import suppress
 
 from reportgen.errors import InputError, quoted
 
@@ -23,15 +21,3 @@ def pinned_time() -> int | None:
             f"SOURCE_DATE_EPOCH must be whole seconds since 1970, not {quoted(pinned)}. Correct or unset it."
         )
     return int(pinned)
-
-
-def import_matplotlib() -> None:
-    """Its import fails if MPLBACKEND names a backend that is not installed, as Jupyter's may not be."""
-    if "matplotlib" in sys.modules or not (backend := os.environ.pop("MPLBACKEND", None)):
-        return
-    try:
-        import matplotlib
-    finally:
-        os.environ["MPLBACKEND"] = backend
-    with suppress(ValueError):
-        matplotlib.rcParams["backend"] = backend  # for the caller's own figures: ours need none

@@ -139,7 +139,7 @@ class Confusion:
 
     @lazy
     def involved(self) -> Integers:
-        """The classes of those cells: in a small slice, few of many. Three at least, as two are a special case."""
+        """The classes of those cells: in a small slice, few. Three at least, as two are a special case."""
         cells = self.with_unseen_cells
         found = np.unique(np.concatenate([cells.predicted, cells.truth, np.arange(3)]))
         return found[found < self.classes]

@@ -12,7 +12,7 @@ letter at a time, which is slow and takes Arabic and Hebrew apart.
 import io
 from dataclasses import dataclass
 
-from reportgen.environment import import_matplotlib
+from reportgen.plots.backend import import_matplotlib
 
 import_matplotlib()
 

@@ -7,11 +7,11 @@ from typing import Any
 from reportgen.errors import ReportgenError
 
 # Pillow's modes that WeasyPrint writes as they are, in colours that the sRGB output intent covers.
-PLAIN_MODES = ("1", "L", "LA", "P", "RGB", "RGBA")
+PLAIN_MODES = ("1", "L", "LA", "RGB", "RGBA")
 
 
 def archival_picture(content: bytes) -> bytes:
-    """A CMYK or 16-bit picture as an 8-bit PNG. Anything else is left as it is."""
+    """A CMYK, 16-bit or palette picture as an 8-bit PNG. Anything else is left as it is."""
     from PIL import Image, ImageOps, UnidentifiedImageError  # comes with WeasyPrint
 
     try:
@@ -24,7 +24,9 @@ def archival_picture(content: bytes) -> bytes:
     if picture.mode.startswith("I"):  # which Pillow would clip to 8 bits, not scale
         picture = picture.convert("I").point(lambda level: level / 257)
     converted = io.BytesIO()
-    picture.convert("RGB").save(converted, "PNG", icc_profile=None)
+    picture.convert("RGBA" if picture.has_transparency_data else "RGB").save(
+        converted, "PNG", icc_profile=None
+    )
     return converted.getvalue()
 
 

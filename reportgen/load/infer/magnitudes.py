@@ -22,6 +22,6 @@ def check_costs(matrix: Floats | None) -> None:
     largest = 0 if matrix is None else float(abs(matrix).max())
     if largest and not SMALLEST_COST <= largest <= LARGEST_COST:
         raise InputError(
-            f"The largest cost or gain is {largest:g}, and must be from {SMALLEST_COST:g} to {LARGEST_COST:g}. "
-            "State the costs in another unit."
+            f"The largest cost or gain is {largest:g}, and must be from {SMALLEST_COST:g} to "
+            f"{LARGEST_COST:g}. State the costs in another unit."
         )
