@@ -115,7 +115,7 @@ class Delimited:
     def _read_tidy(self, types: Mapping[int, pa.DataType]) -> dict[int, Arrow] | None:
         content = self._content
         # A path would be unpacked according to its suffix, whatever its bytes are.
-        file: Any = pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content), "r")
+        file: Any = pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(bytes(content), "r")  # type: ignore[arg-type]
         width = len(self.columns)
         try:
             with file:

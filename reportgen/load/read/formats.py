@@ -35,7 +35,8 @@ def decoding(name: str, form: str) -> Iterator[None]:
 
 
 def _arrow_file(content: Content) -> pa.NativeFile:
-    return pa.BufferReader(content) if isinstance(content, bytes) else pa.memory_map(str(content))
+    # As bytes, since Arrow takes a path in text for UTF-8, which it need not be.
+    return pa.BufferReader(content) if isinstance(content, bytes) else pa.memory_map(bytes(content))  # type: ignore[arg-type]
 
 
 def whole(content: Content) -> bytes:
@@ -61,7 +62,7 @@ class Parquet:
         from pyarrow.parquet import ParquetFile
 
         content = self._content
-        source = pa.BufferReader(content) if isinstance(content, bytes) else content
+        source = pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(bytes(content), "r")  # type: ignore[arg-type]
         return ParquetFile(
             source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16, **options
         )
