@@ -3,13 +3,15 @@
 import itertools
 import json
 import signal
+import stat
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from reportgen.archive import swapping
+import reportgen
+from reportgen.archive import swapping, verifying
 from reportgen.archive.checksums import CHECKSUMS, checksum_list
 from reportgen.archive.writing import write_report
 from reportgen.errors import ReportgenError
@@ -213,3 +215,39 @@ def test_racing_writers_take_turns(tmp_path):
         racer.stdin.close()
     assert [racer.wait() for racer in racers] == [0, 0, 0]
     assert seen(tmp_path) in map(whole, reports)
+
+
+def test_a_rebuild_lets_no_one_else_read(tmp_path, links):
+    write_report(tmp_path, report("a", "html"))
+    modes = {".": 0o700, "report.json": 0o600, "report.html": 0o640, CHECKSUMS: 0o444}
+    for name, mode in modes.items():
+        (tmp_path / name).chmod(mode)
+    write_report(tmp_path, report("a", "html", "pdf", created="now"))
+    modes["report.pdf"] = modes["report.json"]
+    assert {name: stat.S_IMODE((tmp_path / name).stat().st_mode) for name in modes} == modes
+
+
+def test_a_rebuild_in_the_middle_of_verifying_is_no_difference(tmp_path, monkeypatch, links):
+    old, new = (reportgen.evaluate(truth=[0, 1], score=[0.2, top]) for top in (0.8, 0.9))
+    old.save(tmp_path, format="md")
+    usual = verifying.file_sha256
+
+    def after_a_rebuild(path):
+        monkeypatch.setattr(verifying, "file_sha256", usual)
+        new.save(tmp_path, format="json", force=True)
+        return usual(path)
+
+    monkeypatch.setattr(verifying, "file_sha256", after_a_rebuild)
+    result = reportgen.verify(tmp_path)
+    assert result.differences == []
+    assert new.provenance.fingerprint in " ".join(result.confirmed)
+
+
+def test_a_reader_waits_for_a_swap_but_not_for_ever(tmp_path, monkeypatch):
+    work = tmp_path / swapping.WORK
+    work.mkdir()
+    monkeypatch.setattr(swapping.time, "sleep", lambda _: work.rmdir())
+    assert not swapping.between_swaps(tmp_path, work.exists)
+    work.mkdir()
+    monkeypatch.setattr(swapping, "PATIENCE", 0)
+    assert swapping.between_swaps(tmp_path, work.exists)
