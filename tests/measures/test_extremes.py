@@ -73,7 +73,7 @@ def test_the_unit_of_the_weights_changes_no_measure(table, unit):
     scaled = reportgen.evaluate(table | {"w": table["w"] * unit}, weight="w", by="group")
     assert numbers(scaled) == approx(numbers(plain), abs=1e-6)
     stated = re.search(r'"w" times (\S+),', " ".join(scaled.reading))
-    assert scaled.rows.total == approx(plain.rows.total * (unit * float(stated[1] if stated else 1)), abs=0)
+    assert scaled.rows.total / plain.rows.total / (unit * float(stated[1] if stated else 1)) == approx(1)
 
 
 def test_a_weight_too_small_to_square_counts_as_0(table):
@@ -82,6 +82,11 @@ def test_a_weight_too_small_to_square_counts_as_0(table):
         for least in (1e-200, 0.0)
     )
     assert numbers(tiny) == numbers(zero)
+
+
+def test_weights_of_every_size_give_a_report_that_reads_back_the_same(table, tmp_path):
+    report = reportgen.evaluate(table, weight=10 ** np.random.default_rng(1).uniform(-200, 200, 200))
+    assert reportgen.read_report(report.save(tmp_path, format="json")).evaluation == report.evaluation
 
 
 def test_more_rows_than_an_integer_holds_are_still_bootstrapped():
@@ -99,9 +104,10 @@ def test_more_rows_than_an_integer_holds_are_still_bootstrapped():
         ({"count": np.full(200, 1e17)}, "1e+15"),
         ({"cost": "fn=1e307"}, "1e+60"),
         ({"cost": "fn=1e-20"}, "1e-09"),
+        ({"prevalence": 1e-300}, "1e-15"),
     ],
 )
-def test_counts_and_costs_past_their_limits_are_refused(table, options, limit):
+def test_counts_costs_and_prevalences_past_their_limits_are_refused(table, options, limit):
     with pytest.raises(reportgen.InputError, match=re.escape(limit)):
         reportgen.evaluate(table, **options)
 

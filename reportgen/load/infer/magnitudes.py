@@ -2,13 +2,14 @@
 
 import math
 
-from reportgen.arrays import Floats
 from reportgen.errors import InputError
+from reportgen.predictions import Problem
 
 # Variances hold fourth powers of the weights, and squares of weight × count × cost.
 LARGEST_WEIGHT = 1e60
 LARGEST_COUNT = 1e15
 SMALLEST_COST, LARGEST_COST = 1e-9, 1e60
+LEAST_PREVALENCE = 1e-15
 
 
 def weight_scale(heaviest: float) -> float:
@@ -18,8 +19,10 @@ def weight_scale(heaviest: float) -> float:
     return float(f"1e{min(-math.floor(math.log10(heaviest)), 308)}")
 
 
-def check_costs(matrix: Floats | None) -> None:
-    largest = 0 if matrix is None else float(abs(matrix).max())
+def check_magnitudes(problem: Problem) -> None:
+    if (stated := problem.settings.prevalence) is not None and stated < LEAST_PREVALENCE:
+        raise InputError(f"--prevalence must be at least {LEAST_PREVALENCE:g}, not {stated:g}.")
+    largest = 0 if problem.cost_matrix is None else float(abs(problem.cost_matrix).max())
     if largest and not SMALLEST_COST <= largest <= LARGEST_COST:
         raise InputError(
             f"The largest cost or gain is {largest:g}, and must be from {SMALLEST_COST:g} to "
