@@ -34,7 +34,7 @@ def between(
         value=float(value),
         low=float(min(low, value)) if math.isfinite(low) else None,
         high=float(max(high, value)) if math.isfinite(high) else None,
-        se=None if se is None else float(se),
+        se=float(se) if se is not None and math.isfinite(se) else None,
         method=method,
         reason=reason,
     )

@@ -17,7 +17,7 @@ from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
 from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
-from reportgen.load.infer.magnitudes import check_costs, weight_scale
+from reportgen.load.infer.magnitudes import check_magnitudes, weight_scale
 from reportgen.load.infer.matching import match_scores
 from reportgen.load.infer.models import (
     Model,
@@ -145,7 +145,7 @@ def _plan(
         reading=tuple(reading),
         settings=resolved,
     )
-    check_costs(problem.cost_matrix)
+    check_magnitudes(problem)
     return Plan(
         problem=problem,
         truth=truth,
