@@ -145,10 +145,11 @@ def proportions(
     share = ratio(hits, hits + misses)
     se = np.sqrt(share * (1 - share) / effective_rows(hits, misses, hit_w2, miss_w2))
     typical = ratio(hit_w2 + miss_w2, hits + misses)
+    typical = np.where(typical > 0, typical, np.nan)
     bounds = _weighted_bounds(
         np.array([hits, misses]),
         np.array([hit_w2, miss_w2]),
-        np.where(typical > 0, typical, np.nan) if unseen is None else np.where(unseen > 0, unseen, typical),
+        typical if unseen is None else np.where(unseen > 0, unseen, typical),
     )
     return [
         undefined(if_empty) if math.isnan(value) else between(value, low, high, EXACT, se=spread)

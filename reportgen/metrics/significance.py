@@ -21,6 +21,8 @@ def on_few_clusters(p_value: float, df: float) -> float:
 
 def binomial_tail(hits: float, rows: float, share: float) -> float:
     """The chance of this many hits or more. Effective numbers of rows need not be whole."""
+    if min(hits, rows - hits) > 1e12 and 0 < share < 1:  # where SciPy's exact tail can be NaN
+        return float(scipy.special.ndtr((rows * share - hits) / math.sqrt(rows * share * (1 - share))))
     return float(scipy.special.betainc(hits, max(rows - hits, 0) + 1, share)) if hits > 0 else 1.0
 
 
