@@ -125,3 +125,9 @@ def test_a_constant_model_has_no_skill_and_not_nearly_none(seed):
     assert {each.value for each in report.comparisons} <= {0, None}
     assert not any(each.passed for each in report.requirements)
     assert not re.search(r"\de[-−]1\d", str(report) + report._repr_html_())
+
+
+def test_a_vast_count_of_guesses_is_an_even_chance():
+    rows = {"y_true": [0, 1, 0, 1] * 100, "y_pred": [0, 0, 1, 1] * 100}
+    report = reportgen.evaluate(rows, count=np.full(400, 1e15))
+    assert report.metrics["accuracy_p_value"].value == approx(0.5)
