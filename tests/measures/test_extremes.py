@@ -101,7 +101,7 @@ def test_more_rows_than_an_integer_holds_are_still_bootstrapped():
 @pytest.mark.parametrize(
     ("options", "limit"),
     [
-        ({"count": np.full(200, 1e17)}, "1e+15"),
+        ({"count": np.full(200, 1e17)}, "1e+16"),
         ({"cost": "fn=1e307"}, "1e+60"),
         ({"cost": "fn=1e-20"}, "1e-09"),
         ({"prevalence": 1e-300}, "1e-15"),

@@ -7,7 +7,7 @@ from reportgen.predictions import Problem
 
 # Variances hold fourth powers of the weights, and squares of weight × count × cost.
 LARGEST_WEIGHT = 1e60
-LARGEST_COUNT = 1e15
+LARGEST_COUNT = 1e16
 SMALLEST_COST, LARGEST_COST = 1e-9, 1e60
 LEAST_PREVALENCE = 1e-15
 
