@@ -39,7 +39,7 @@ def unprintable(document: Any) -> set[str]:
         used = set("".join(font.to_unicode.values()))
         found |= {chr(code) for code in font.missing}
         found |= {each for each in used if unicodedata.category(each) == "Co" or each == "\ufeff"}
-        if font.colr and not harfbuzz_vector:  # without it, this kind of colour font is not drawn
+        if "COLR" in font.tables and not harfbuzz_vector:  # without it, such a colour font is not drawn
             found |= {each for each in used if not each.isascii()}
     return found
 

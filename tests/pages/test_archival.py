@@ -5,6 +5,8 @@ import io
 import numpy as np
 import pypdf
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from PIL import Image
 
 import reportgen
@@ -27,6 +29,27 @@ def test_a_character_without_a_font_is_spelt_out_and_the_user_is_told(tmp_path, 
     assert "is the Unicode number" in text
     assert "[U+E000] and [U+FDD0]" in caplog.text and "fonts-noto" in caplog.text
     assert f"d{NO_FONT_HAS}g" in (folder / "report.html").read_text()
+
+
+def test_a_colour_font_that_would_leave_a_blank_counts_as_none(tmp_path, monkeypatch):
+    monkeypatch.setattr("weasyprint.text.ffi.harfbuzz_vector", None)
+    font, names = FontBuilder(1000), [".notdef", "fox", "layer"]
+    font.setupGlyphOrder(names)
+    font.setupCharacterMap({0x1F98A: "fox"})
+    font.setupGlyf({name: TTGlyphPen(None).glyph() for name in names})
+    font.setupHorizontalMetrics(dict.fromkeys(names, (800, 0)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "Layers", "styleName": "Regular"})
+    font.setupOS2()
+    font.setupPost()
+    font.setupCOLR({"fox": [("layer", 0)]})
+    font.setupCPAL([[(1, 0, 0, 1)]])
+    font.save(tmp_path / "layers.ttf")
+    css = "@font-face { font-family: Layers; src: url(layers.ttf) } h1 { font-family: Layers, serif }"
+    (tmp_path / "custom.css").write_text(css)
+    report = reportgen.evaluate(truth=[0, 1], pred=[0, 1], title="A🦊")
+    folder = report.save(tmp_path / "out", format="pdf", template=tmp_path)
+    assert "A[U+1F98A]" in pypdf.PdfReader(folder / "report.pdf").pages[0].extract_text()
 
 
 @pytest.mark.parametrize(
