@@ -113,8 +113,8 @@ def _balanced_accuracies(slices: Sequence[MeasuredSlice]) -> dict[int, Contrast]
             continue
         recalls, others, size = own.recalls[shared], other_recalls[at, shared], rows[at, shared]
         # Half a row either way keeps a class of a few rows, all right or all wrong, from seeming certain.
-        smoothed = (recalls * size + 0.5) / (size + 1)
-        spread = np.maximum(others * (1 - others), smoothed * (1 - smoothed))
+        right, wrong = ((share * size + 0.5) / (size + 1) for share in (recalls, 1 - recalls))
+        spread = np.maximum(others * (1 - others), right * wrong)
         se = math.sqrt(dot(spread, 1 / size + 1 / other_rows[at, shared]))
         excess = max(abs(float((recalls - others).sum())) - 0.5 / float(size.min()), 0)
         contrasts[at] = Contrast(
