@@ -131,3 +131,9 @@ def test_a_vast_count_of_guesses_is_an_even_chance():
     rows = {"y_true": [0, 1, 0, 1] * 100, "y_pred": [0, 0, 1, 1] * 100}
     report = reportgen.evaluate(rows, count=np.full(400, 1e15))
     assert report.metrics["accuracy_p_value"].value == approx(0.5)
+
+
+def test_flawless_slices_of_a_vast_count_do_not_differ():
+    truth = [0, 1] * 20
+    report = reportgen.evaluate(truth=truth, pred=truth, by=list("aabb") * 10, count=np.full(40, 1e16))
+    assert [each.worse_on for each in report.models[0].slices] == [[], []]
