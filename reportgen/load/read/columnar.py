@@ -20,7 +20,7 @@ from reportgen.load.decode.cells import (
 )
 from reportgen.load.decode.numbers import DecimalMark
 from reportgen.load.names import fold
-from reportgen.load.read.content import Content, decoding
+from reportgen.load.read.content import Content, arrow_file, decoding
 from reportgen.load.read.values import from_arrow
 
 BULKY = 2**16
@@ -82,8 +82,7 @@ class Parquet(Columnar):
     def _open(self, **options: Any) -> Any:
         from pyarrow.parquet import ParquetFile
 
-        content = self._content
-        source = pa.BufferReader(content) if isinstance(content, bytes) else content
+        source = arrow_file(self._content)
         return ParquetFile(
             source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16, **options
         )
@@ -127,7 +126,7 @@ class Feather(Columnar):
 
     def _open(self, positions: Sequence[int]) -> Any:
         content = self._content
-        source = pa.BufferReader(content) if isinstance(content, bytes) else pa.memory_map(str(content))
+        source = arrow_file(content, mapped=True)
         options = pa.ipc.IpcReadOptions(included_fields=list(positions))
         return (pa.ipc.open_stream if self._stream else pa.ipc.open_file)(source, options=options)
 

@@ -4,7 +4,9 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+
+import pyarrow as pa
 
 from reportgen.errors import InputError, ReportgenError
 
@@ -40,3 +42,10 @@ def decoding(name: str, form: str) -> Iterator[None]:
             f"{name} cannot be read as {form}: {str(error).strip().rstrip('.')[:200] or 'damaged'}. "
             "It may be cut off or damaged; write it again."
         ) from error
+
+
+def arrow_file(content: Content, *, mapped: bool = False) -> Any:
+    if isinstance(content, bytes):
+        return pa.BufferReader(content)
+    path: Any = bytes(content)  # Arrow takes a path in text for UTF-8, which it need not be
+    return pa.memory_map(path) if mapped else pa.OSFile(path, "r")

@@ -19,7 +19,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.load.decode.cells import SAMPLE_ROWS, Arrow, Cells, describe_values, is_text, plain, to_numpy
 from reportgen.load.labels import MISSING_SPELLINGS
 from reportgen.load.names import fold
-from reportgen.load.read.content import Content, size_of, stream_of
+from reportgen.load.read.content import Content, arrow_file, size_of, stream_of
 from reportgen.load.read.layout import PADDING, SEPARATORS, find_layout, records, tab_records
 
 HEAD_BYTES = 2**16
@@ -119,7 +119,7 @@ class Delimited:
     def _read_tidy(self, types: Mapping[int, pa.DataType]) -> dict[int, Arrow] | None:
         content = self._content
         # A path would be unpacked according to its suffix, whatever its bytes are.
-        file: Any = pa.BufferReader(content) if isinstance(content, bytes) else pa.OSFile(str(content), "r")
+        file = arrow_file(content)
         width = len(self.columns)
         try:
             with file:
