@@ -6,7 +6,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import msgspec
 
@@ -71,6 +71,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     earlier: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
 
+    first_rules: ClassVar[bool] = False
+
     @property
     def label_files(self) -> tuple[str, ...]:
         return (self.labels,) if isinstance(self.labels, str) else self.labels or ()
@@ -84,6 +86,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if not isinstance(self.threshold, tuple):
             return self.threshold
         return None if (text := value_for(model, self.threshold)) is None else parse_threshold(text)
+
+
+class Format1Settings(Settings, frozen=True):
+    """Those of a report in format 1, whose data is read without the rules that came later."""
+
+    first_rules: ClassVar[bool] = True
 
 
 def is_training(sample: str) -> bool:

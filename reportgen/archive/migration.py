@@ -13,7 +13,7 @@ from reportgen.archive.consistency import is_even_odds
 from reportgen.archive.formats import FORMATS
 from reportgen.archive.provenance import fingerprint
 from reportgen.evaluation import Answer, Evaluation, Finding, Question, Record, Tone
-from reportgen.settings import Settings
+from reportgen.settings import Format1Settings, Settings
 
 QUESTIONS: tuple[Question, ...] = ("skill", "calibration", "weakness", "replace")
 RARE = 0.05
@@ -111,6 +111,7 @@ def settings_as_meant(stored: Evaluation) -> Settings:
         return settings
     if not settings.classes and _predictions_became_classes(stored):
         settings = replace(settings, classes=tuple(stored.classes))
+    settings = Format1Settings(**msgspec.structs.asdict(settings))
     return replace(settings, unanswered="skip", cluster="none", split="none", pool=True)
 
 
