@@ -10,6 +10,8 @@ from reportgen.evaluation import Rows
 from reportgen.model_options import ScoreType
 from reportgen.settings import Settings
 
+SlicingKind = Literal["group", "band", "date", "fold"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
@@ -50,7 +52,10 @@ class ModelSpec:
 class Slicing:
     column: str
     values: tuple[str, ...]
-    """In the order shown. Missing cells have a value of their own."""
+    """In the order shown, which for dates is that of time. Missing cells have a value of their own."""
+    kind: SlicingKind = "group"
+    rest: tuple[str, ...] = ()
+    """The values, last in order, that are no single group, band, period or fold: missing or pooled rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
