@@ -60,6 +60,8 @@ class Bands:
 
     column: Column
     edges: tuple[float, ...]
+    pooled: tuple[int, ...] = ()
+    """Where some are pooled, the position of each band's slice, and then that of the missing numbers."""
 
 
 @dataclass(frozen=True, kw_only=True)

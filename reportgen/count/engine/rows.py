@@ -20,20 +20,12 @@ from reportgen.load.engines.expressions import (
 )
 from reportgen.load.engines.ids import with_cluster
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.plan import LEAST_WEIGHT, NO_OPINION, Bands, Coding, ModelPlan, Plan
+from reportgen.load.plan import LEAST_WEIGHT, NO_OPINION, ModelPlan, Plan
 from reportgen.metrics.counts import TOP_K
 from reportgen.metrics.numerics import EPSILON
 from reportgen.predictions import ModelSpec, Problem
 
 USED = -1
-
-
-def _slice(how: Coding | Bands, source: EngineSource) -> nw.Expr:
-    if isinstance(how, Coding):
-        return source.positions(how)
-    (value,) = source.numbers((how.column,))
-    band = combined([real(0), *(one_if(value > real(edge)) for edge in how.edges)])
-    return nw.when(value.is_null()).then(real(len(how.edges) + 1)).otherwise(band)
 
 
 def all_rows(plan: Plan, source: EngineSource) -> Frame:
@@ -59,7 +51,7 @@ def all_rows(plan: Plan, source: EngineSource) -> Frame:
         truth=source.positions(plan.truth),
         amount=weight * count,
         square=weight * count * weight,
-        **{f"slice{at}": _slice(how, source).cast(nw.Int32()) for at, how in enumerate(plan.slices)},
+        **{f"slice{at}": source.slices(how).cast(nw.Int32()) for at, how in enumerate(plan.slices)},
     )
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 
 import narwhals as nw
 import numpy as np
@@ -29,7 +30,7 @@ from reportgen.load.engines.expressions import (
 from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
 from reportgen.load.labels import MISSING_WORDS, spelling
-from reportgen.load.plan import MISSING, Coding, Condition, Gap
+from reportgen.load.plan import MISSING, Bands, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
 PARTNER = "partner"
@@ -100,16 +101,31 @@ class EngineSource:
         }
         if all(isinstance(raw, datetime.date) and cell == raw.isoformat() for cell, raw in stored.items()):
             # One comparison for each period, not for each day.
-            last_days = {coding.positions[stored[day]]: day for day in sorted(stored, key=str)}
-            return first_of(
-                ((label <= nw.lit(day), position) for position, day in last_days.items()), missing
-            )
+            runs = groupby(sorted(stored, key=str), lambda day: coding.positions[stored[day]])
+            return first_of(((label <= nw.lit([*days][-1]), position) for position, days in runs), missing)
         # Free text has too many cells to compare with each, so the commonest position is the default.
         usual = Counter(coding.positions[raw] for raw in stored.values()).most_common(1)[0][0]
         others = [(cell, at) for cell, raw in stored.items() if (at := coding.positions[raw]) != usual]
         return first_of(
             [(label.is_null(), missing), *((label == nw.lit(cell), at) for cell, at in others)], usual
         )
+
+    def slices(self, how: Coding | Bands) -> nw.Expr:
+        if isinstance(how, Coding):
+            return self.positions(how)
+        (value,) = self.numbers((how.column,))
+        *bands, last, missing = how.pooled or range(len(how.edges) + 2)
+        below = ((value <= real(edge), at) for edge, at in zip(how.edges, bands, strict=True))
+        return first_of([(value.is_null(), missing), *below], last)
+
+    def slice_sizes(
+        self, how: Coding | Bands, gaps: Sequence[Gap], weight: Column | None, count: Column | None
+    ) -> Mapping[int, float]:
+        rows = self.numbers((count,))[0] if count else real(1)
+        rows = rows * one_if(self.numbers((weight,))[0] > 0) if weight else rows
+        sliced = self.rows_without(gaps).with_columns(slice=self.slices(how), rows=rows)
+        found = summed(sliced, ["slice"], rows=nw.col("rows").sum())
+        return dict(zip(map(int, found["slice"]), found["rows"].tolist(), strict=True))
 
     def has_gap(self, gap: Gap) -> nw.Expr | None:
         """Null if it is known that no row has it."""

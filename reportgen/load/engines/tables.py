@@ -153,7 +153,7 @@ def from_native(backend: Backend, name: str, table: Any, settings: Settings, pre
         _described(title.strip(), dtype, widths.get(key))
         for title, (key, dtype) in zip(table.columns, schema.items(), strict=True)
     ]
-    sliced = {names.fold(title) for title in settings.by}
+    sliced = {names.fold(title) for spec in settings.by for title in (spec, names.with_period(spec)[0])}
     columns = [
         _sharpened(column, frame, key)
         if column.kind == "text" and names.fold(column.name) in sliced

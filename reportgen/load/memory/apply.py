@@ -39,7 +39,7 @@ def apply(plan: Plan, source: MemorySource) -> Predictions:
         weight *= weight >= LEAST_WEIGHT
     amounts = [values > 0 for values in (weight, count) if values is not None]
     check_rows_remain(source.name, left_out, len(truth), bool(np.all(amounts, axis=0).any()))
-    slice_of_row = [_slice_positions(how, source) for how in plan.slices]
+    slice_of_row = [source.slices(how) for how in plan.slices]
     slices = [_slice(*each, kept) for each in zip(plan.slices, problem.slicings, slice_of_row, strict=True)]
     rows = Rows(
         read=source.rows,
@@ -117,17 +117,6 @@ def _usable_as_it_is(values: Numbers, scoring: Scoring) -> bool:
     return (
         len(scoring.picks) == 1 and scoring.step == "keep" and not (scoring.clip or np.signbit(values).any())
     )
-
-
-def _slice_positions(how: Coding | Bands, source: MemorySource) -> Integers:
-    if isinstance(how, Coding):
-        return source.positions(how)
-    values = source.numbers((how.column,))[0]
-    positions = np.zeros(len(values), np.int8)
-    for edge in how.edges:
-        positions += values > np.float64(edge)
-    positions[np.isnan(values)] = len(how.edges) + 1
-    return positions
 
 
 def _slice(

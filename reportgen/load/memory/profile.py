@@ -9,14 +9,14 @@ import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
 from reportgen.load.columns import Column, Group, Location, Raw
-from reportgen.load.decode.codes import Coded, TooManyValuesError
+from reportgen.load.decode.codes import Coded, TooManyValuesError, code_type
 from reportgen.load.decode.ids import Ids, matching, number_ids
 from reportgen.load.decode.numbers import Numbers
 from reportgen.load.labels import spelling
 from reportgen.load.memory.clusters import repeats_of, varies_within
 from reportgen.load.memory.frames import UNREADABLE, Frame, Picked, Whole
 from reportgen.load.memory.join import NO_PARTNER, Join
-from reportgen.load.plan import SIGNS, Among, Coding, Condition, Gap
+from reportgen.load.plan import SIGNS, Among, Bands, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
 
@@ -120,6 +120,25 @@ class MemorySource:
         positions = [coding.positions.get(cell, code) for code, cell in enumerate(coded.cells)]
         return coded.recoded(positions, max(positions) + 1)
 
+    def slices(self, how: Coding | Bands) -> Integers:
+        if isinstance(how, Coding):
+            return self.positions(how)
+        values = self.numbers((how.column,))[0]
+        positions = np.zeros(len(values), code_type(len(how.edges) + 2))
+        for edge in how.edges:
+            positions += values > np.float64(edge)
+        positions[np.isnan(values)] = len(how.edges) + 1
+        return np.array(how.pooled, positions.dtype)[positions] if how.pooled else positions
+
+    def slice_sizes(
+        self, how: Coding | Bands, gaps: Sequence[Gap], weight: Column | None, count: Column | None
+    ) -> Mapping[int, float]:
+        kept = self.rows_without(gaps)
+        rows = self.numbers((count,))[0][kept] if count else None
+        if weight:
+            rows = np.sign(self.numbers((weight,))[0][kept]) * (1 if rows is None else rows)
+        return dict(enumerate(np.bincount(self.slices(how)[kept], rows).tolist()))
+
     def has_gap(self, gap: Gap) -> Mask | None:
         """Null if it is known that no row has it."""
         masks = [np.isin(self.positions(coding), gap.positions) for coding in gap.lacking]
@@ -182,7 +201,7 @@ class MemorySource:
     def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
         coded = self.coded(label)
         products = np.prod(self.numbers(amounts), axis=0, dtype=np.float64)
-        totals = np.bincount(coded.codes, products, len(coded.cells))
+        totals = np.bincount(coded.codes, np.where(np.isnan(products), 0, products), len(coded.cells))
         return {cell: total for cell, total in zip(coded.cells, totals.tolist(), strict=True) if total}
 
     def decimals(self, group: Group, most: int) -> int | None:
