@@ -101,7 +101,7 @@ def _layout(head: str, separator: str, expected: Collection[str]) -> Layout | No
         )
         # A row of data may have classes called "gold" or "target", but a header has no fractions.
         plausible = (len(filled) > 1 or usual == 1) and not (at and known and any(map(is_fraction, filled)))
-        return known * plausible, len(filled) > max(1, usual / 2)
+        return known * plausible, len(filled) > max(1, usual / 2) and not any(map(is_fraction, filled))
 
     # A line that is too short, or has one cell filled, is a title whatever it says.
     wide = [at for at in range(min(len(rows), MOST_TITLE_LINES)) if len(rows[at][2]) >= usual - 1]
