@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import InputError, listing, near_miss, quoted
-from reportgen.load import names
+from reportgen.load import hints, names
 from reportgen.load.columns import Column
 
 
@@ -26,7 +26,8 @@ class Header:
     def named(self, name: str, flag: str) -> Column:
         matches = self.matching(name)
         if not matches:
-            hint = near_miss(name, (column.name for column in self.columns))
+            others = (c.name for c in self.columns if flag != "--truth" or not hints.hint(c.name).is_output)
+            hint = near_miss(name, others)
             raise InputError(f"{self.source} has no column {quoted(name)} ({flag}).{hint}{self.found()}")
         if len(matches) > 1:
             raise self.two_candidates([column.name for column in matches], flag)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -29,7 +29,12 @@ WHOLE_ID = r"^-?[0-9]+$"
 
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})([.,]0+)?")
-_SCIENTIFIC = re.compile(r"[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}")
+_SCIENTIFIC = re.compile(r"[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}|-?0E-[0-9]{1,2}")
+_WRAPPED = re.compile(
+    r"""(?:tensor|array)?\((.+?),?\)|\[(.+)\]|\{(.+)\}|b?'(.+)'|"(.+)"|“(.+)”|‘(.+)’|`(.+)`|(.*[^.])[.。]""",
+    re.DOTALL,
+)
+_CLOSING = tuple(")]}'\"”’`.。")
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?")
 _NUMBERED = re.compile(r"label_([0-9]+)", re.IGNORECASE)
 
@@ -50,15 +55,30 @@ def spelling(cell: Raw) -> str:
     return text
 
 
+def bare(cell: Raw) -> str:
+    """The spelling without the quotes or brackets around it, and without a closing full stop."""
+    text = spelling(cell)
+    while text.endswith(_CLOSING) and (match := _WRAPPED.fullmatch(text)):
+        if not (inner := spelling(match[match.lastindex or 0])):
+            break
+        text = inner
+    return text
+
+
 def loose(cell: Raw) -> str:
-    """Equal for any two cells that could be one class."""
+    """Equal for cells that differ only in storage type or letter case. Stored hashes rest on it."""
     text = spelling(cell).casefold()
     return _TRUTH_VALUES.get(text, text)
 
 
+def akin(cell: Raw) -> str:
+    """Equal for any two cells that could be one class."""
+    return loose(bare(cell))
+
+
 def rough(cell: Raw) -> str:
     """Looser still: also equal for LABEL_3 and 3."""
-    text = loose(cell)
+    text = akin(cell)
     return match[1] if (match := _NUMBERED.fullmatch(text)) else text
 
 
@@ -96,13 +116,15 @@ class Naming:
 
     missing: frozenset[str]
     keeps_case: bool
+    keeps_marks: bool
+    """Quotes, brackets and a closing full stop tell classes apart."""
     truth_values: bool
     """True is 1 and False is 0."""
     numbered: bool
     """LABEL_3, a Hugging Face model's name for a class that it has no name for, is 3."""
 
     def key(self, cell: Raw) -> str | None:
-        text = spelling(cell)
+        text = spelling(cell) if self.keeps_marks else bare(cell)
         folded = text.casefold()
         if not text or folded in self.missing:
             return None
@@ -112,30 +134,52 @@ class Naming:
             return _TRUTH_VALUES.get(folded, folded)
         return text if self.keeps_case else folded
 
+    def shown(self, cell: Raw) -> str:
+        """What a class is called. The marks of "U.S." belong to it, unlike those of "['hail']" or "Yes."."""
+        text, inner = spelling(cell), bare(cell)
+        if self.numbered and (match := _NUMBERED.fullmatch(inner)):
+            return match[1]
+        printed = self.missing or text.startswith(("['", '["', "'", '"'))
+        return inner if printed and not self.keeps_marks else text
+
     def keys(self, cells: Iterable[Raw]) -> set[str]:
         return {key for cell in cells if (key := self.key(cell)) is not None}
 
 
 def naming_for(
-    truth: Iterable[Raw], predicted: Iterable[Iterable[Raw]] = (), declared: Iterable[Collection[str]] = ()
+    truth: Iterable[Raw],
+    predicted: Iterable[Iterable[Raw]] = (),
+    declared: Iterable[Collection[str]] = (),
+    *,
+    keeps_marks: bool = False,
 ) -> Naming:
     """`declared` are lists of classes: those of --classes, and those that score columns are named after."""
     lists = [{spelling(name) for name in names} for names in declared]
     models = [{spelling(cell) for cell in cells} for cells in predicted] + lists
     true = {spelling(cell) for cell in truth}
-    missing = MISSING_WORDS - {name.casefold() for names in lists for name in names}
-    real = {text for text in true.union(*models) if text and text.casefold() not in missing}
-    numbered = all(text.isdecimal() for text in true & real)
-    if numbered:
-        real = {_NUMBERED.sub(r"\1", text) for text in real}
-    pair = customary_pair(real)
-    plain = pair is not None or all(number(loose(text)) is not None for text in real)
     # A model that says both "Cat" and "cat" makes them two classes only if the truth has both.
     spellings = [own & true for own in models] + lists
+    missing = MISSING_WORDS - {name.casefold() for names in lists for name in names}
+
+    def real(form: Callable[[str], str]) -> set[str]:
+        return {text for text in map(form, true.union(*models)) if text and text.casefold() not in missing}
+
+    def is_plain(texts: Collection[str]) -> bool:
+        return customary_pair(texts) is not None or all(number(loose(text)) is not None for text in texts)
+
+    if not (keeps_marks or is_plain(real(bare))):
+        keeps_marks = any(len(set(map(akin, own))) < len(set(map(loose, own))) for own in spellings)
+    form = spelling if keeps_marks else bare
+    labels = real(form)
+    numbered = all(text.isdecimal() for text in set(map(form, true)) & labels)
+    if numbered:
+        labels = {_NUMBERED.sub(r"\1", text) for text in labels}
+    plain = is_plain(labels)
     told_apart = any(len({text.casefold() for text in own}) < len(own) for own in spellings)
     return Naming(
         missing=missing if plain else frozenset(),
         keeps_case=told_apart and not plain,
-        truth_values=pair in (("0", "1"), ("false", "true")),
+        keeps_marks=keeps_marks,
+        truth_values=customary_pair(labels) in (("0", "1"), ("false", "true")),
         numbered=numbered,
     )

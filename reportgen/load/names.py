@@ -23,6 +23,7 @@ PREDICTION = (
 ROW_ID = ("rowindex", ".row", "row_ids", "row_id", "id")
 """The first of these that a table has is its id."""
 COST_COLUMNS = ("predicted", "truth", "cost")
+PERIODS = ("day", "week", "month", "quarter", "year")
 
 _PERSON = re.compile(r"(id[_.]?)?(patient|subject|participant|customer|user|person)([_.]?id)?")
 _STEMS = {*SCORE, ".pred", "pred", "y_pred", "p", "logprob", "log_prob"} - {"confidence"}
@@ -31,6 +32,7 @@ _FAMILY = re.compile(rf"((?:{_STEM})(?:_class)?[_. ])(.+)", re.IGNORECASE | re.D
 _OTHER_FORMS = (
     re.compile(rf"(?:{_STEM})[_. ](.+)", re.IGNORECASE | re.DOTALL),
     re.compile(rf"(?:{_STEM})[(\[](.+)[)\]]", re.IGNORECASE | re.DOTALL),
+    re.compile(r"probability:class=(.+)", re.IGNORECASE | re.DOTALL),  # CatBoost's
     re.compile(r"(?:p|proba?)(-?[0-9]+)", re.IGNORECASE),
     re.compile(r"(.+)[_. ](?:proba?|probability)", re.IGNORECASE | re.DOTALL),
 )
@@ -69,8 +71,10 @@ def around(name: str, own: str) -> tuple[str, str]:
 
 def are_logits(columns: Iterable[str], *, several: bool) -> bool:
     # The softmax of log probabilities gives them back, but the sigmoid of a lone one does not.
-    stem = r"logits?|log_?odds" + (r"|log_?prob(s|a)?" if several else "")
-    return all(re.fullmatch(rf"(.*[_.])?({stem})([_.(\[](?!prob).*|[0-9]+)?", fold(name)) for name in columns)
+    stem = r"logits?|log_?odds|rawformulaval" + (r"|log_?prob(s|a)?" if several else "")
+    return all(
+        re.fullmatch(rf"(.*[_.])?({stem})([_.:(\[](?!prob).*|[0-9]+)?", fold(name)) for name in columns
+    )
 
 
 def common_start(names: Iterable[str]) -> str:
@@ -88,9 +92,16 @@ def person(name: str) -> str | None:
     return match[2] if match else None
 
 
+def with_period(spec: str) -> tuple[str, str | None]:
+    """The column and the period of a --by such as opened:month."""
+    column, _, period = spec.rpartition(":")
+    return (column, fold(period)) if column and fold(period) in PERIODS else (spec, None)
+
+
 def expected(settings: Settings) -> frozenset[str]:
     """The folded names by which a header can be told from a title."""
     named = [settings.truth, settings.weight, settings.count, settings.id, *settings.pred, *settings.by]
+    named += [with_period(spec)[0] for spec in settings.by]
     specs = [spec for text in (*settings.score, *settings.pred) for spec in (text, text.partition("=")[2])]
     named += [item for spec in specs for item in (spec, *split_list(spec))]
     return frozenset(fold(name) for name in (*TRUTH, *SCORE, *PREDICTION, *named) if name)

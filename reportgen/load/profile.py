@@ -7,7 +7,7 @@ from typing import Literal, Protocol, Self
 
 from reportgen.load.columns import Column, Group, Location, Raw
 from reportgen.load.labels import spelling
-from reportgen.load.plan import Coding, Condition, Gap
+from reportgen.load.plan import Bands, Coding, Condition, Gap
 
 
 @dataclass(frozen=True)
@@ -110,13 +110,18 @@ class Source(Protocol):
         """The lowest and highest score at each distinct cell of the label that has a score."""
 
     def totals_by_level(self, amounts: Group, label: Column) -> Mapping[Raw, float]:
-        """The sum of the product of the amounts at each distinct cell of the label."""
+        """The sum of the product of the amounts at each distinct cell of the label. Missing ones add 0."""
 
     def decimals(self, group: Group, most: int) -> int | None:
         """The fewest decimal places that write every number; null if `most` do not."""
 
     def quantiles(self, column: Column, shares: Sequence[float], count: Column | None) -> list[float]:
         """Observed values, each row taken `count` times."""
+
+    def slice_sizes(
+        self, how: Coding | Bands, gaps: Sequence[Gap], weight: Column | None, count: Column | None
+    ) -> Mapping[int, float]:
+        """By position, the rows that have a weight and none of the gaps, each taken `count` times."""
 
     def all_distinct(self, column: Column) -> bool:
         """No number occurs twice."""

@@ -12,7 +12,7 @@ from reportgen.load.columns import Column, Group, width
 from reportgen.load.cost_entry import CostEntry
 from reportgen.load.header import Header
 from reportgen.load.infer.candidates import Candidate, find_candidates, inferred_scores
-from reportgen.load.infer.classes import MOST_CLASSES, Classes, check_truth, find_labels, infer_classes
+from reportgen.load.infer.classes import Classes, check_truth, find_labels, infer_classes
 from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
@@ -27,13 +27,19 @@ from reportgen.load.infer.models import (
     check_lone_score,
     multiclass_model,
 )
+from reportgen.load.infer.odd_truth import check_no_unlabelled_code, check_one_label_a_row, negative_codes
+from reportgen.load.infer.outputs import unused_sentences, with_outputs
 from reportgen.load.infer.positive import infer_positive
+from reportgen.load.infer.probe import Probe
 from reportgen.load.infer.roles import Roles, find_roles
 from reportgen.load.infer.score_type import check_weights, score_type
+from reportgen.load.infer.settling import settled
 from reportgen.load.infer.slices import infer_slices
+from reportgen.load.infer.suggestions import check_no_coded_twin, suggesting_order, suggesting_type
 from reportgen.load.infer.titles import without_titles
-from reportgen.load.infer.unanswered import unanswered_sentences, with_free_text
-from reportgen.load.labels import loose, naming_for
+from reportgen.load.infer.truth import find_truth
+from reportgen.load.infer.unanswered import unanswered_sentences
+from reportgen.load.labels import akin, naming_for, spelling
 from reportgen.load.plan import Gap, Plan
 from reportgen.load.profile import Extent, Levels, Source
 from reportgen.predictions import Problem
@@ -42,37 +48,58 @@ from reportgen.settings import Settings
 
 def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = ()) -> Plan:
     """`costs` are the lines of the --costs file."""
-    plain, titles = without_titles(settings, Header(source.name, source.columns))
-    plan = _infer(source, plain, titles, costs)
+    probe = Probe(source)
+    try:
+        return _titled_plan(probe, settings, costs)
+    except InputError as error:
+        raise settled(error, lambda tried: _titled_plan(probe, tried, costs), settings) from None
+
+
+def _titled_plan(probe: Probe, settings: Settings, costs: Sequence[CostEntry]) -> Plan:
+    plain, titles = without_titles(settings, Header(probe.source.name, probe.source.columns))
+    plan = _infer(probe, plain, titles, costs)
     if not any(titles):
         return plan
     resolved = replace(plan.problem.settings, score=settings.score, pred=settings.pred)
     return dataclasses.replace(plan, problem=dataclasses.replace(plan.problem, settings=resolved))
 
 
+def settle_roles(probe: Probe, settings: Settings) -> Roles:
+    """Those of `find_roles`, with what the values show of the truth and the model's columns."""
+    source = probe.source
+    header = Header(source.name, source.columns)
+    roles = find_roles(header, settings)
+    if not probe.levels(roles.labels)[roles.truth].rows:
+        raise InputError(f"{source.name} has no rows. Check the step that wrote it.")
+    if settings.truth is None:
+        roles = find_roles(header, replace(settings, truth=find_truth(probe, header, settings).name))
+    true = probe.levels(roles.labels)[roles.truth]
+    check_one_label_a_row(source.name, roles.truth, true, settings)
+    check_truth(source.name, roles.truth, true, settings)
+    probe.with_answers((*roles.predictions, *roles.found_predictions, *roles.worded_predictions))
+    roles = with_outputs(probe, roles, settings)
+    check_no_coded_twin(probe, roles, settings)
+    return roles
+
+
 def _infer(
-    source: Source, settings: Settings, titles: Sequence[str | None], costs: Sequence[CostEntry]
+    probe: Probe, settings: Settings, titles: Sequence[str | None], costs: Sequence[CostEntry]
 ) -> Plan:
     def titled(candidates: Sequence[Candidate]) -> list[Candidate]:
         pairs = zip_longest(candidates, titles)
         return [dataclasses.replace(each, title=title) if title else each for each, title in pairs]
 
-    roles = find_roles(Header(source.name, source.columns), settings)
-    # Twice the limit leaves room for several spellings of a class.
-    levels = dict(zip(roles.labels, source.levels(roles.labels, 2 * MOST_CLASSES), strict=True))
-    if not levels[roles.truth].rows:
-        raise InputError(f"{source.name} has no rows. Check the step that wrote it.")
-    check_truth(source.name, roles.truth, levels[roles.truth], settings)
-    levels = with_free_text(source, levels, (*roles.predictions, *roles.found_predictions))
+    roles = settle_roles(probe, settings)
+    levels = probe.levels(roles.labels)
     try:
-        return _plan(source, roles, levels, titled(find_candidates(roles, levels, settings)), settings, costs)
+        return _plan(probe, roles, levels, titled(find_candidates(roles, levels, settings)), settings, costs)
     except InputError:
         if not (unasked := inferred_scores(roles, levels, settings)):
             raise
     # Scores that nobody asked for must not stand in the way of the prediction that was named.
     (column,) = roles.predictions
     alone = Candidate(name=settings.pred[0], prediction=column, decides=True)
-    plan = _plan(source, roles, levels, titled([alone]), settings, costs)
+    plan = _plan(probe, roles, levels, titled([alone]), settings, costs)
     note = f"{listing(unasked)} could not be used as scores. Name the scores with --score to see why."
     # Were a guessed positive class recorded as given, repeating the run might take the scores after all.
     resolved = replace(plan.problem.settings, positive=settings.positive)
@@ -81,13 +108,14 @@ def _infer(
 
 
 def _plan(
-    source: Source,
+    probe: Probe,
     roles: Roles,
     levels: Mapping[Column, Levels],
     candidates: Sequence[Candidate],
     settings: Settings,
     costs: Sequence[CostEntry],
 ) -> Plan:
+    source = probe.source
     extents = _extents(source, roles, candidates)
     no_score = score_gap((each.scores for each in candidates if each.scores), extents)
     with_score = remaining(source, levels, [no_score])
@@ -95,10 +123,17 @@ def _plan(
     candidates = [test.apply(each, extents[each.scores]) if each.scores else each for each in candidates]
 
     cells = with_score[roles.truth].rows
-    true = {loose(key) for key in naming_for(cells).keys(cells)}
-    several = [each for each in candidates if width(each.scores) > 1]
-    scored = {each.name: match_scores(each, true, roles.spare, settings) for each in several}
+    true = {akin(key) for key in naming_for(cells).keys(cells)}
+    scored: dict[str, list[str]] = {}
+    for each in candidates:
+        if width(each.scores) > 1:
+            with suggesting_order(probe, roles.truth, each, settings):
+                scored[each.name] = match_scores(
+                    each, true - set(negative_codes(true)), roles.spare, settings
+                )
     used = {c: levels[c] for c in (roles.truth, *(each.prediction for each in candidates)) if c}
+    answers = [spelling(cell) for c in used if c != roles.truth for cell in used[c].rows]
+    check_no_unlabelled_code(source.name, roles.truth, true, answers, scored, settings)
     classes, answerable, kept = _classes(source, roles.truth, used, with_score, no_score, scored, settings)
     reading = [
         "The truth is in column "
@@ -107,13 +142,14 @@ def _plan(
 
     scores: dict[str, Scores] = {}
     for each in candidates:
-        check_lone_score(source.name, each, classes)
         if each.scores:
-            kind = score_type(source, each, extents[each.scores], settings)
+            with suggesting_type(probe, roles, each, extents[each.scores], len(classes.names), settings):
+                check_lone_score(source.name, each, classes)
+                kind = score_type(source, each, extents[each.scores], settings)
             scores[each.name] = Scores(kind, extents[each.scores], scored.get(each.name, ()))
     positive = None
     if len(classes.names) == 2:
-        positive, why = infer_positive(source, roles, kept[roles.truth], classes, candidates, settings)
+        positive, why = infer_positive(probe, roles, kept[roles.truth], classes, candidates, settings)
         reading.append(f"The positive class is {quoted(classes.names[positive])}{why}.")
         models = [
             binary_model(each, scores.get(each.name), classes, positive, levels, settings)
@@ -124,10 +160,19 @@ def _plan(
     check_flags_apply([model.spec for model in models], classes, settings)
     truth, plans = classes.coding(roles.truth, levels[roles.truth]), tuple(model.plan for model in models)
     gaps = all_gaps(truth, plans, skip=settings.unanswered == "skip")
-    cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()))
+    cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()), gaps, settings)
 
     for model in models:
         reading += model.reading + unanswered_sentences(model.plan, answerable, settings)
+    taken = {
+        *roles.amounts,
+        *roles.by,
+        *roles.keys,
+        roles.id,
+        *used,
+        *(c for m in candidates for c in m.scores),
+    }
+    reading += unused_sentences(source.columns, taken, scored=bool(scores))
     scale = weight_scale(extents[roles.weight,].high) if roles.weight else 1
     reading += _amount_sentences(roles, scale) + [sentence for cut in cuts for sentence in cut.reading]
     clusters = infer_clusters(source, roles, truth, gaps, {c for each in candidates for c in each.scores})

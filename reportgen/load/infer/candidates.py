@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 
-from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.errors import InputError, quoted
 from reportgen.load import names
 from reportgen.load.columns import Column, Group, width
 from reportgen.load.header import Header
 from reportgen.load.infer.roles import Roles, glob
-from reportgen.load.labels import MISSING_WORDS, is_blank, is_fraction, loose, number, spelling
+from reportgen.load.infer.settling import UndecidedError
+from reportgen.load.labels import MISSING_WORDS, akin, is_blank, is_fraction, number, spelling
 from reportgen.load.profile import Levels
 from reportgen.settings import Settings, join_list
 
@@ -47,7 +48,7 @@ class Candidate:
         return width(self.scores) == 1
 
 
-def _holds_scores(column: Column, true: set[str], levels: Mapping[Column, Levels]) -> bool:
+def holds_scores(column: Column, true: set[str], levels: Mapping[Column, Levels]) -> bool:
     if column not in levels:
         return not column.repeated
     texts = set(map(spelling, levels[column].rows))
@@ -66,81 +67,73 @@ def _is_free_text(levels: Levels, fractions: Collection[str]) -> bool:
     return words > sum(rows[text] for text in fractions)
 
 
-def _true_labels(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> set[str]:
+def true_labels(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> set[str]:
     return {spelling(cell) for cell in levels[roles.truth].rows} | set(settings.classes)
 
 
-def _found_scores(roles: Roles, levels: Mapping[Column, Levels], true: set[str]) -> list[Group]:
-    fractional = [column for column in roles.found_predictions if _holds_scores(column, true, levels)]
+def found_scores(roles: Roles, levels: Mapping[Column, Levels], true: set[str]) -> list[Group]:
+    fractional = [column for column in roles.found_predictions if holds_scores(column, true, levels)]
     labels = [
         c for c in (*roles.found_predictions, *roles.predictions) if c in levels and c not in fractional
     ]
     seen = true.union(*(map(spelling, levels[column].rows) for column in labels))
-    groups = _score_groups(roles.spare, {loose(text) for text in seen} - {""})
+    groups = _score_groups(roles.spare, {akin(text) for text in seen} - {""})
     return groups + [(column,) for column in fractional] or _numbered_probabilities(roles.spare)
 
 
 def inferred_scores(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[str]:
     """The scores that were found beside a lone --pred, if no flag speaks of scores."""
-    true = _true_labels(roles, levels, settings)
+    true = true_labels(roles, levels, settings)
     wanted = settings.score or settings.score_type or (settings.threshold, settings.equivocal) != (None, None)
-    if wanted or len(roles.predictions) != 1 or _holds_scores(roles.predictions[0], true, levels):
+    if wanted or len(roles.predictions) != 1 or holds_scores(roles.predictions[0], true, levels):
         return []
-    return [_spec(group, roles.spare) for group in _found_scores(roles, levels, true)]
+    return [spec_of(group, roles.spare) for group in roles.found_scores]
 
 
 def find_candidates(roles: Roles, levels: Mapping[Column, Levels], settings: Settings) -> list[Candidate]:
-    true = _true_labels(roles, levels, settings)
-    holds_scores = partial(_holds_scores, true=true, levels=levels)
-    found = [column for column in roles.found_predictions if not holds_scores(column)]
-    consulted = tuple(c for c in (*found, roles.pipeline_label) if c and c in levels and levels[c].complete)
+    true = true_labels(roles, levels, settings)
+    is_score = partial(holds_scores, true=true, levels=levels)
+    found = roles.found_predictions
+    labels = dict.fromkeys((*found, roles.pipeline_label))
+    consulted = tuple(c for c in labels if c and c in levels and levels[c].complete)
     if roles.scores:
-        if fractional := [column.name for column in roles.predictions if holds_scores(column)]:
+        if fractional := [column.name for column in roles.predictions if is_score(column)]:
             raise InputError(f"--pred {quoted(fractional[0])} holds scores, not classes. Give it as --score.")
         return [
             _candidate(name, group, prediction, (prediction,) if prediction else consulted)
             for name, group, prediction in zip_longest(settings.score, roles.scores, roles.predictions)
         ]
-    if len(roles.predictions) > 1 or any(map(holds_scores, roles.predictions)):
+    if len(roles.predictions) > 1 or any(map(is_score, roles.predictions)):
         return [
-            _candidate(name, (column,), None, ())
-            if holds_scores(column)
-            else _candidate(name, (), column, ())
+            _candidate(name, (column,), None, ()) if is_score(column) else _candidate(name, (), column, ())
             for name, column in zip(settings.pred, roles.predictions, strict=True)
         ]
 
-    groups = _found_scores(roles, levels, true)
+    groups = roles.found_scores
     if len(groups) > 1:
-        raise roles.spare.two_candidates([_spec(group, roles.spare) for group in groups], "--score")
+        raise roles.spare.two_candidates([spec_of(group, roles.spare) for group in groups], "--score")
     scores = tuple(map(roles.spare.single, groups[0])) if groups else ()
     if roles.predictions:
         model = _candidate(settings.pred[0], scores, roles.predictions[0], roles.predictions)
-        return [replace(model, name=_spec(scores, roles.spare), title=model.name) if scores else model]
+        return [replace(model, name=spec_of(scores, roles.spare), title=model.name) if scores else model]
     if scores and settings.threshold is not None:
-        return [_candidate(_spec(scores, roles.spare), scores, None, consulted)]
+        return [_candidate(spec_of(scores, roles.spare), scores, None, consulted)]
     if len(found) > 1:
-        raise roles.spare.two_candidates([column.name for column in found], "--pred")
+        message = str(roles.spare.two_candidates([column.name for column in found], "--pred"))
+        raise UndecidedError(message, trial={"pred": found[0].name})
     prediction = roles.spare.single(found[0]) if found else None
     if scores:
-        return [_candidate(_spec(scores, roles.spare), scores, prediction, consulted)]
-    if prediction:
-        return [_candidate(prediction.name, (), prediction, ())]
-    raise _nothing_found(roles.spare)
+        return [_candidate(spec_of(scores, roles.spare), scores, prediction, consulted)]
+    if prediction is None:
+        raise InputError(
+            f"{roles.spare.source}: name the scores with --score, or the prediction with --pred."
+        )
+    return [_candidate(prediction.name, (), prediction, ())]
 
 
 def _candidate(name: str, scores: Group, prediction: Column | None, consulted: Group) -> Candidate:
     decides = prediction is not None
     return Candidate(name=name, scores=scores, prediction=prediction, decides=decides, consulted=consulted)
-
-
-def _nothing_found(spare: Header) -> InputError:
-    present = [column.name for column in spare.columns]
-    hint = next(filter(None, (near_miss(custom, present) for custom in names.SCORE + names.PREDICTION)), "")
-    others = f" The other columns are {listing(present, most=40)}." if present else ""
-    return InputError(
-        f"{spare.source} has no column with a customary name for a score or a prediction. "
-        f"Name the scores with --score, or the predicted class with --pred.{hint}{others}"
-    )
 
 
 def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
@@ -151,7 +144,7 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
     anchored: set[str] = set()
     for column in spare.without(*customary).columns:
         readings = names.classes_named(column.name)
-        own = next((reading for reading in readings if loose(reading) in classes), None)
+        own = next((reading for reading in readings if akin(reading) in classes), None)
         if own is None and column.kind == "number":
             # A class that no row has still has its column.
             if parts := names.family(column.name):
@@ -162,7 +155,7 @@ def _score_groups(spare: Header, classes: Collection[str]) -> list[Group]:
             before, after = names.around(column.name, own)
             form = f"{before}*{after}".casefold()
             members[form].append(column)
-            if loose(own) in classes and (before or after or column.kind == "number"):
+            if akin(own) in classes and (before or after or column.kind == "number"):
                 anchored.add(form)
     rivals = bool(customary or anchored - set(WEAK_FORMS))
     for form in anchored & set(WEAK_FORMS):
@@ -193,7 +186,7 @@ def _numbered_probabilities(spare: Header) -> list[Group]:
     return [tuple(numbered)] if len(numbered) > 1 else []
 
 
-def _spec(group: Group, spare: Header) -> str:
+def spec_of(group: Group, spare: Header) -> str:
     """The --score text that names just these columns."""
     columns = [column.name for column in group]
     if len(columns) == 1:

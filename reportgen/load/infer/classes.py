@@ -13,7 +13,6 @@ from reportgen.load.labels import (
     Naming,
     customary_pair,
     is_fraction,
-    loose,
     naming_for,
     natural_order,
     number,
@@ -106,7 +105,8 @@ def find_labels(
     if not lists and len(present) == 1:
         second = second_class(min(present), predicted, settings)
     listed = [among(own, known if second is None else {*known, second}) for own in predicted]
-    return Labels(naming_for(true, [own.rows for own in listed], lists), listed, second)
+    naming = naming_for(true, [own.rows for own in listed], lists, keeps_marks=settings.first_rules)
+    return Labels(naming, listed, second)
 
 
 def infer_classes(
@@ -132,7 +132,7 @@ def infer_classes(
     shown: dict[str, str] = {}
     for cell in chain(settings.classes, levels[truth].commonest_first(), answers, *lists.values()):
         if (key := naming.key(cell)) is not None:
-            shown.setdefault(key, key if naming.numbered and loose(cell) != loose(key) else spelling(cell))
+            shown.setdefault(key, naming.shown(cell))
     for where, own in lists.items():
         _check_list(source, where, own, naming, shown)
 

@@ -7,15 +7,31 @@ from reportgen.errors import InputError, listing, quoted
 from reportgen.load.columns import width
 from reportgen.load.header import Header
 from reportgen.load.infer.candidates import Candidate
-from reportgen.load.labels import loose, natural_order, spelling
-from reportgen.load.names import common_start, fold
+from reportgen.load.labels import akin, natural_order, rough, spelling
+from reportgen.load.names import classes_named, common_start, fold
 from reportgen.settings import Settings, split_list
 
+MOST_WORDS = 12
 _BY_POSITION = "Give the classes in the order of the scores with --classes."
 
 
+def splits(name: str) -> Iterator[tuple[str, str, str]]:
+    """Each run of whole words in the name, as a `rough` label, with what stands before and after it."""
+    marks = [match.start() for match in re.finditer(r"[_.:= (\[\])]", name)][:MOST_WORDS]
+    for start in (0, *(at + 1 for at in marks)):
+        for end in (*marks, len(name)):
+            if start < end:
+                yield name[:start], rough(name[start:end]), name[end:]
+
+
+def class_in(name: str, labels: Collection[str]) -> str | None:
+    """The longest of the `rough` labels that the name holds."""
+    readings = [*map(rough, classes_named(name)), *(label for _, label, _ in splits(name))]
+    return max((reading for reading in readings if reading in labels), key=len, default=None)
+
+
 def match_scores(model: Candidate, true: Collection[str], spare: Header, settings: Settings) -> list[str]:
-    """The class of each of several scores. `true` has the loose form of each true class."""
+    """The class of each of several scores. `true` has the `akin` form of each true class."""
     first, size = model.scores[0], width(model.scores)
     listed = [spelling(name) for name in settings.classes]
     if first.width > 1 and not first.items:
@@ -27,9 +43,9 @@ def match_scores(model: Candidate, true: Collection[str], spare: Header, setting
         raise InputError(f"{quoted(model.name)} has {size} scores a row and no class names. {_BY_POSITION}")
 
     columns = list(first.items) or [column.name for column in model.scores]
-    known = {loose(name) for name in listed} or set(true)
-    own = max(_readings(columns), key=lambda reading: len(known.intersection(map(loose, reading))))
-    matched = [name for name in own if loose(name) in known]
+    known = {akin(name) for name in listed} or set(true)
+    own = max(_readings(columns), key=lambda reading: len(known.intersection(map(akin, reading))))
+    matched = [name for name in own if akin(name) in known]
     if not listed:
         if not matched:
             raise InputError(
@@ -70,9 +86,9 @@ def _by_position(model: Candidate, columns: list[str], own: list[str], listed: l
         # A glob keeps the file's order, where out_10 may stand before out_2.
         class_of = dict(zip(sorted(columns, key=natural_order), listed, strict=True))
         return [class_of[name] for name in columns]
-    known = {loose(name) for name in listed}
+    known = {akin(name) for name in listed}
     for column, named, placed in zip(columns, own, listed, strict=True):
-        if loose(named) in known and loose(named) != loose(placed):
+        if akin(named) in known and akin(named) != akin(placed):
             raise InputError(
                 f"By its name {quoted(column)} scores {quoted(named)}, but by its place in --classes "
                 f"{quoted(placed)}. Name every column after its class, or correct --classes."

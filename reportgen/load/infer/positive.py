@@ -8,9 +8,11 @@ from reportgen.errors import InputError, listing, quoted
 from reportgen.load import names
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.infer.classes import Classes
+from reportgen.load.infer.probe import Probe
 from reportgen.load.infer.roles import Roles
-from reportgen.load.labels import PAIRS, customary_pair
-from reportgen.load.profile import Levels, Source
+from reportgen.load.infer.settling import UndecidedError, likely
+from reportgen.load.labels import PAIRS, customary_pair, rough
+from reportgen.load.profile import Levels
 from reportgen.settings import Settings, flag
 
 
@@ -41,14 +43,37 @@ def _check_not_numbered_models(models: Sequence[Candidate], classes: Classes) ->
             )
 
 
+def _may_be_reversed(models: Sequence[Candidate], settings: Settings) -> bool:
+    return any(settings.score_type_of(model.model) == "reversed" for model in models)
+
+
+def _given_to_high_scores(
+    probe: Probe, models: Sequence[Candidate], classes: Classes, settings: Settings
+) -> int | None:
+    """The class that every model's own decision shows its probability to be of."""
+    if settings.first_rules:
+        return None
+    uppers = set()
+    for model in models:
+        (score,) = model.scores
+        extent, kind = probe.extent(model.scores), settings.score_type_of(model.model)
+        # A few confidences could be parted by chance, but are never below half.
+        if not (model.decides and model.prediction and extent and extent.low < 0.5):
+            return None
+        uppers.add(probe.upper(score, model.prediction) if kind not in ("raw", "reversed") else None)
+    named = [at for at, name in enumerate(classes.names) if {rough(name)} == uppers]
+    return named[0] if len(named) == 1 else None
+
+
 def infer_positive(
-    source: Source,
+    probe: Probe,
     roles: Roles,
     truth: Levels,
     classes: Classes,
     models: Sequence[Candidate],
     settings: Settings,
 ) -> tuple[int, str]:
+    source = probe.source
     _check_not_numbered_models(models, classes)
     if settings.positive is not None:
         return classes.named(settings.positive, "--positive"), ""
@@ -59,11 +84,20 @@ def infer_positive(
     if len(scored) == 1 and (only := next(iter(scored))) is not None:
         return only, ", after which the score column is named"
     if scored:
-        lone = next(model.name for model in models if model.lone)
-        raise InputError(f"{source.name}: it is not clear which class {quoted(lone)} scores. {choose}")
+        lone = [model for model in models if model.lone and not model.confidence]
+        if (decided := _given_to_high_scores(probe, lone, classes, settings)) is not None:
+            return decided, ", which is predicted where the score is high"
+        higher = {probe.higher(model.scores[0], roles.truth) for model in lone}
+        rising = [name for name in classes.names if {rough(name)} == higher]
+        raise likely(
+            f"{source.name}: it is not clear which class {quoted(lone[0].name)} scores. {choose}",
+            {"positive": (rising or classes.names)[0]},
+            if_=len(rising) == 1 and not _may_be_reversed(lone, settings),
+        )
     for name in ("require", "cost", "threshold", "prevalence"):
         if getattr(settings, name) not in (None, (), {}):
-            raise InputError(f"{flag(name)} depends on the positive class, which would be a guess. {choose}")
+            message = f"{flag(name)} depends on the positive class, which would be a guess. {choose}"
+            raise UndecidedError(message, trial={"positive": classes.names[0]})
     amounts = source.totals_by_level(roles.amounts, roles.truth) if roles.amounts else truth.rows
     first, second = (sum(n for cell, n in amounts.items() if classes.position(cell) == at) for at in (0, 1))
     return (0 if first < second else 1), ", a guess: it is the rarer one. Set it with --positive"

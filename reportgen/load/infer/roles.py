@@ -4,12 +4,12 @@ import fnmatch
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.errors import InputError, listing, quoted
 from reportgen.load import names
 from reportgen.load.columns import Column, Group
 from reportgen.load.header import Header
+from reportgen.load.hints import hint, may_hold_classes, may_hold_scores
 from reportgen.load.infer.titles import without_titles
-from reportgen.load.labels import number
 from reportgen.settings import Settings, split_list
 
 MOST_MODELS = 20
@@ -18,12 +18,18 @@ MOST_MODELS = 20
 @dataclass(frozen=True, kw_only=True)
 class Roles:
     truth: Column
+    """Without --truth, only the likeliest by its name. The plan has the one that the values bear out."""
     scores: tuple[Group, ...]
     """Those named by --score."""
     predictions: tuple[Column, ...]
     """Those named by --pred."""
     found_predictions: tuple[Column, ...]
     """Other columns with a customary name for a prediction."""
+    found_scores: tuple[Group, ...] = ()
+    """Without --score, the candidates for it, once the values have been seen."""
+    worded_predictions: tuple[Column, ...]
+    """Without --pred, the columns with a customary word for a prediction in their names."""
+    worded_scores: tuple[Column, ...]
     pipeline_label: Column | None
     """A column called label that is not the truth, as Hugging Face pipelines call the prediction."""
     weight: Column | None
@@ -38,6 +44,8 @@ class Roles:
     found_clusters: tuple[Column, ...]
     """Without --cluster, the columns with a customary name for one."""
     by: tuple[Column, ...]
+    periods: tuple[str | None, ...]
+    """For each of `by`, the period that was asked for."""
     spare: Header
     """Where scores may be looked for."""
 
@@ -53,7 +61,8 @@ class Roles:
     @property
     def labels(self) -> list[Column]:
         """The columns that may hold classes."""
-        others = (*self.predictions, *self.found_predictions, self.pipeline_label)
+        worded = () if self.found_predictions else self.worded_predictions
+        others = (*self.predictions, *self.found_predictions, *worded, self.pipeline_label)
         return [self.truth, *(c for c in others if c and c.width == 1 and not (c.continuous or c.repeated))]
 
 
@@ -63,10 +72,11 @@ def find_roles(header: Header, settings: Settings) -> Roles:
 
     settings, _ = without_titles(settings, header)
     _check_pairing(settings)
-    truth = _find_truth(header, settings)
+    truth = _truth_by_name(header, settings)
     weight, count = optional(settings.weight, "--weight"), optional(settings.count, "--count")
     id_column = optional(settings.id, "--id")
-    by = tuple(_plain(header.named(name, "--by"), "--by") for name in settings.by)
+    cuts = [(spec, None) if header.matching(spec) else names.with_period(spec) for spec in settings.by]
+    by = tuple(_plain(header.named(name, "--by"), "--by") for name, _ in cuts)
     own = Header(header.source, [column for column in header.columns if not column.joined])
     predictions = tuple(own.named(name, "--pred") for name in settings.pred)
     independent = _says_none(settings.cluster, header)
@@ -83,7 +93,7 @@ def find_roles(header: Header, settings: Settings) -> Roles:
     if weight and weight == count:
         raise InputError(f"{quoted(weight.name)} is given as both --weight and --count. Give one of them.")
     if len(set(by)) < len(by):
-        raise InputError(f"--by names the same column twice: {listing(settings.by)}.")
+        raise InputError(f"--by names the same column twice: {listing(settings.by)}. Give it once.")
     if cluster == truth:
         raise InputError(
             f"{quoted(truth.name)} is both the truth and --cluster. "
@@ -91,11 +101,16 @@ def find_roles(header: Header, settings: Settings) -> Roles:
         )
     free = [] if independent else _could_be_ids(header, {truth, weight, count, *predictions, *scored})
     ids = (column for name in names.ROW_ID for column in free if names.fold(column.name) == name)
+    rest = [column for column in spare.without(*found, *scored).columns if not column.repeated]
+    # One model's prediction says nothing about the scores of several.
+    worded = [] if predictions or len(scores) > 1 else [c for c in rest if _may_predict(c, truth, header)]
     return Roles(
         truth=truth,
         scores=scores,
         predictions=predictions,
         found_predictions=tuple(column for column in found if column not in scored),
+        worded_predictions=tuple(column for column in worded if may_hold_classes(column)),
+        worded_scores=tuple(c for c in rest if hint(c.name).is_output and may_hold_scores(c)),
         pipeline_label=next((c for c in spare.customary(["label"]) if c not in scored), None),
         weight=weight,
         count=count,
@@ -105,8 +120,17 @@ def find_roles(header: Header, settings: Settings) -> Roles:
         found_id=None if id_column else next(ids, None),
         found_clusters=() if cluster else tuple(c for c in free if names.person(c.name) and c != id_column),
         by=by,
+        periods=tuple(period for _, period in cuts),
         spare=spare.without(*found),
     )
+
+
+def _may_predict(column: Column, truth: Column, header: Header) -> bool:
+    if names.fold(column.name) == "response":  # mlr's
+        return hint(truth.name).role == "truth" and not hint(truth.name).weak
+    if column.name == "Class":  # CatBoost's
+        return truth.name == "Label" and bool(header.customary(("sampleid", "docid")))
+    return hint(column.name).role == "prediction"
 
 
 def _says_none(cluster: str | None, header: Header) -> bool:
@@ -139,35 +163,58 @@ def _check_pairing(settings: Settings) -> None:
         )
 
 
-def _find_truth(header: Header, settings: Settings) -> Column:
-    if settings.labels:
-        header = Header("The labels file", [column for column in header.columns if column.joined])
+def free_columns(header: Header, settings: Settings) -> list[Column]:
+    """Those that no flag gives another role, of the table that holds the truth."""
+    outputs = [item for spec in (*settings.pred, *settings.score) for item in (spec, *split_list(spec))]
+    named = [*(() if settings.labels else outputs), settings.weight, settings.count, settings.id]
+    taken = {column for name in (*named, settings.cluster) if name for column in header.matching(name)}
+    return [column for column in _truth_table(header, settings).columns if column not in taken]
+
+
+def _truth_table(header: Header, settings: Settings) -> Header:
+    return Header("The labels file", [c for c in header.columns if c.joined]) if settings.labels else header
+
+
+def customary_truths(header: Header, settings: Settings) -> list[Column]:
+    free = Header(header.source, free_columns(header, settings))
+    return free.customary(names.TRUTH) or _truth_table(header, settings).customary(names.TRUTH)
+
+
+def _truth_by_name(header: Header, settings: Settings) -> Column:
     if settings.truth is not None:
-        return _plain(header.named(settings.truth, "--truth"), "--truth")
-    named = () if settings.labels else (*settings.pred, *settings.score, settings.weight, settings.count)
-    taken = [column for name in (*named, settings.id) if name for column in header.matching(name)]
-    candidates = header.without(*taken).customary(names.TRUTH) or header.customary(names.TRUTH)
-    if len(candidates) > 1:
-        raise header.two_candidates([column.name for column in candidates], "--truth")
-    if candidates:
-        return _plain(header.single(candidates[0]), "--truth")
-    if any(number(column.name) is not None and "." in column.name for column in header.columns):
+        return _plain(_truth_table(header, settings).named(settings.truth, "--truth"), "--truth")
+    if len(exact := customary_truths(header, settings)) == 1:
+        return _plain(header.single(exact[0]), "--truth")
+    free = [column for column in free_columns(header, settings) if column.width == 1]
+    if not free:
         raise InputError(
-            f"{header.source} seems to have no header: its first line holds numbers. "
-            "Add a line that names the columns, such as y_true,y_score."
+            f"{header.source} has no column left for the true class. Name it with --truth, or give the file "
+            f"that has it with --labels.{header.found()}"
         )
-    present = [column.name for column in header.columns]
-    hint = next(filter(None, (near_miss(custom, present) for custom in names.TRUTH)), "")
-    raise InputError(
-        f"{header.source} has no column with a customary name for the true class. "
-        f"Name it with --truth.{hint}{header.found()}"
-    )
+
+    def merit(column: Column) -> tuple[bool, ...]:
+        named = hint(column.name)
+        return (
+            named.role == "truth",
+            not named.weak,
+            column in exact,
+            not named.is_output,
+            not column.continuous,
+        )
+
+    return max(free, key=merit)
 
 
 def _plain(column: Column, flag: str) -> Column:
     if column.width > 1:
-        hint = " For one-hot rows, save their argmax." if flag == "--truth" else ""
-        raise InputError(f"{flag} needs one value a row, but {quoted(column.name)} has {column.width}.{hint}")
+        advice = (
+            " For one-hot rows, save their argmax. Several labels a row cannot be evaluated."
+            if flag == "--truth"
+            else ""
+        )
+        raise InputError(
+            f"{flag} needs one value a row, but {quoted(column.name)} has {column.width}.{advice}"
+        )
     return column
 
 
@@ -197,5 +244,6 @@ def likely_numbers(roles: Roles) -> list[Column]:
     if not scores:
         customary = roles.spare.customary(names.SCORE)
         scores = customary or [c for c in roles.spare.columns if c.kind == "number" and names.family(c.name)]
+        scores = scores or [c for c in roles.worded_scores if c.continuous and not hint(c.name).weak]
         scores += [c for c in (*roles.predictions, *roles.found_predictions) if c.continuous or c.width > 1]
     return [*scores, *roles.amounts, *(column for column in roles.by if column.continuous)]

@@ -1,0 +1,54 @@
+"""Pool the slices that are so small that a row's class and score could be read from their measures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from reportgen.errors import quoted
+from reportgen.formatting import counted
+from reportgen.load.plan import Bands, Coding
+from reportgen.predictions import Slicing
+
+FEWEST_ROWS = 5
+POOL = "(small slices)"
+
+
+@dataclass(frozen=True)
+class Cut:
+    slicing: Slicing
+    plan: Coding | Bands
+    reading: tuple[str, ...] = ()
+
+
+def pooled(cut: Cut, sizes: Mapping[int, float]) -> Cut:
+    """`sizes` has the rows that count at each position."""
+    values, column = cut.slicing.values, quoted(cut.slicing.column)
+    members = [at for at, size in sizes.items() if 0 < size < FEWEST_ROWS]
+    if not members:
+        return cut
+    name, sentence = (
+        POOL,
+        f"{column} has {counted(len(members), 'slice')} of under {FEWEST_ROWS} rows, pooled",
+    )
+    large = [at for at, size in sizes.items() if size >= FEWEST_ROWS]
+    if large and sum(sizes[at] for at in members) < FEWEST_ROWS:
+        # Shown or not, a pool this small could be worked out as the whole less the other slices.
+        host = min(large, key=lambda at: (values[at] not in cut.slicing.rest, sizes[at], at))
+        members.append(host)
+        name, sentence = f"{values[host]} + {POOL}", f"{sentence} with {quoted(values[host])}"
+    while name in values:
+        name += "*"
+    kept = [at for at in range(len(values)) if at not in members]
+    place = {at: new for new, at in enumerate(kept)}
+    plan: Coding | Bands
+    if isinstance(cut.plan, Coding):
+        plan = replace(
+            cut.plan, positions={c: place.get(at, len(kept)) for c, at in cut.plan.positions.items()}
+        )
+    else:
+        plan = replace(
+            cut.plan, pooled=tuple(place.get(at, len(kept)) for at in range(len(cut.plan.edges) + 2))
+        )
+    shown = tuple(values[at] for at in kept)
+    rest = (*(value for value in cut.slicing.rest if value in shown), name)
+    slicing = replace(cut.slicing, values=(*shown, name), rest=rest)
+    return Cut(slicing, plan, (*cut.reading, f"{sentence} so that no row can be told from the report."))

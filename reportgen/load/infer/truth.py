@@ -1,0 +1,241 @@
+"""Choose the column of the true class where no flag names it, and never one that the model wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.errors import InputError, listing, quoted
+from reportgen.load import hints, names
+from reportgen.load.columns import Column
+from reportgen.load.header import Header
+from reportgen.load.hints import hint, may_hold_classes, may_hold_scores
+from reportgen.load.infer.matching import class_in
+from reportgen.load.infer.probe import Probe
+from reportgen.load.infer.roles import customary_truths, free_columns
+from reportgen.load.infer.settling import likely
+from reportgen.load.labels import number, rough
+from reportgen.settings import Settings, split_list
+
+EITHER_SIDE = ("label", "labels")
+"""Pipelines and scoring jobs call their decision so too."""
+MOST_SEARCHED = 40
+NO_OUTCOME = frozenset(
+    ("sex", "gender", "male", "female", "fold", "split", "group", "correct", "match", "hit")
+)
+
+
+def find_truth(probe: Probe, header: Header, settings: Settings) -> Column:
+    search, exact = TruthSearch(probe, header, settings), customary_truths(header, settings)
+    if len(exact) > 1:
+        return search.among(exact)
+    if exact and names.fold(exact[0].name) in EITHER_SIDE and not settings.labels:
+        search.check_no_decision(exact[0])
+    return header.single(exact[0]) if exact else search.by_words()
+
+
+@dataclass(frozen=True)
+class TruthSearch:
+    probe: Probe
+    header: Header
+    settings: Settings
+
+    @cached_property
+    def free(self) -> list[Column]:
+        """The columns that could be the truth, as far as flags and names tell."""
+        columns = free_columns(self.header, self.settings)
+        columns = [c for c in columns if not names.looks_like_id(c.name) or hint(c.name).role == "truth"]
+        return [c for c in columns if c.name and may_hold_classes(c) and not self._is_named_output(c)]
+
+    def _is_named_output(self, column: Column) -> bool:
+        named = hint(column.name).words & (hints.PREDICTION | hints.PROBABILITY)
+        return not column.joined and bool(hint(column.name).is_output or named)
+
+    def _named(self, specs: Sequence[str]) -> list[Column]:
+        return [c for spec in specs for item in (spec, *split_list(spec)) for c in self.header.matching(item)]
+
+    @cached_property
+    def _outputs(self) -> list[Column]:
+        own = [column for column in self.header.columns if not column.joined]
+        named = [c for c in own if hint(c.name).is_output or names.family(c.name)]
+        exact = [c for c in named if names.fold(c.name) in names.SCORE + names.PREDICTION]
+        flagged = self._named([*self.settings.score, *self.settings.pred])
+        return list(dict.fromkeys([*flagged, *exact, *named]))[:MOST_SEARCHED]
+
+    @cached_property
+    def predictions(self) -> list[Column]:
+        named = self._named(self.settings.pred)
+        found = named or [column for column in self._outputs if hint(column.name).role == "prediction"]
+        return [column for column in found if self.probe.labels(column)]
+
+    @cached_property
+    def scores(self) -> list[Column]:
+        found = [c for c in self._outputs if may_hold_scores(c) and c not in self.predictions]
+        if found or self.predictions:
+            return found
+        numbers = [c for c in self.header.columns if may_hold_scores(c)][:MOST_SEARCHED]
+        return [c for c in numbers if not self.probe.labels(c) and self.probe.in_unit_range((c,))]
+
+    def _scored(self, column: Column) -> dict[str, Column]:
+        """The score column of each of its labels that has one."""
+        labels = self.probe.labels(column)
+        numbers = [c for c in self.header.columns if c.kind == "number" and c != column]
+        return {own: c for c in numbers if (own := class_in(c.name, labels)) and may_hold_scores(c)}
+
+    def _is_answered(self, column: Column) -> bool:
+        """The predictions, or the names of the scores, are in its labels."""
+        labels = self.probe.labels(column)
+        predicted = (each for each in self.predictions if 2 * len(self.probe.labels(each)) >= len(labels))
+        named = self._scored(column).keys() | {rough(item) for c in self.scores for item in c.items}
+        return any(self.probe.answers_in(each, column) for each in predicted) or named >= labels.keys()
+
+    def fits(self, column: Column) -> bool:
+        if not self.probe.holds_classes(column):
+            return False
+        sizes = {len(self.scores), *(max(2, score.width) for score in self.scores)}
+        return self._is_answered(column) or (not self.predictions and len(self.probe.labels(column)) in sizes)
+
+    def is_decision(self, column: Column) -> bool:
+        """In every row it is what the model decided."""
+        probe = self.probe
+        if any(probe.same(column, prediction) for prediction in self.predictions):
+            return True
+        if any(probe.answers_in(prediction, column) for prediction in self.predictions):
+            return False
+        if len(scored := self._scored(column)) > 2:
+            return all(self._tops(score, label, column) for label, score in scored.items())
+        lone = [*scored.values()] or [score for score in self.scores if not hint(score.name).weak]
+        return any(probe.upper(s, column) or probe.could_be_confidence(s, column) for s in lone)
+
+    def _tops(self, score: Column, label: str, column: Column) -> bool:
+        """As a top probability must, it reaches 1/K in the label's rows and stays within half in others."""
+        bounds = self.probe.bounds(score, column)
+        others = [high for key, (_, high) in bounds.items() if key != label]
+        return label in bounds and bounds[label][0] >= 1 / len(bounds) and max(others, default=1) <= 0.5
+
+    def is_predicted(self, column: Column) -> bool:
+        """The model's output clearly goes with it."""
+        if self.predictions:
+            return any(self.probe.agree(column, prediction) for prediction in self.predictions)
+        return any(
+            self.probe.higher(score, column) for score in [*self._scored(column).values()] or self.scores
+        )
+
+    def _distinct(self, columns: Sequence[Column]) -> list[Column]:
+        """Of twins, the one in whose labels the model answers."""
+        kept: list[Column] = []
+        for column in sorted(columns, key=lambda c: (len(self._scored(c)) < 2, not self._is_answered(c))):
+            if not any(self.probe.twins(column, other) for other in kept):
+                kept.append(column)
+        return kept
+
+    def _is_subject(self, column: Column) -> bool:
+        """Its name is what the model's columns say they predict, as churn beside churn_prob."""
+        own = hint(column.name).subject
+        named = (hint(output.name) for output in self._outputs)
+        return any(map(str.isalpha, own)) and any(each.is_output and own <= each.subject for each in named)
+
+    @cached_property
+    def _worded(self) -> list[Column]:
+        return [c for c in self.free if hint(c.name).role == "truth" or self._is_subject(c)][:MOST_SEARCHED]
+
+    def _is_sure(self, column: Column) -> bool:
+        return hint(column.name).role == "truth" and not hint(column.name).weak
+
+    def _likely(self, columns: Sequence[Column]) -> Column | None:
+        """The one that its name sets above the others, or else the only one that the model predicts."""
+        columns = self._distinct(columns)
+        sure = [column for column in columns if self._is_sure(column)]
+        predicted = sure or [column for column in columns if self.is_predicted(column)]
+        best = [column for column in predicted if column in self._worded] or predicted
+        return best[0] if len(best) == 1 else None
+
+    def _unnamed(self) -> list[Column]:
+        columns = [c for c in self.free if not hint(c.name).words & NO_OUTCOME][:MOST_SEARCHED]
+        self.probe.levels(columns)
+        return [column for column in columns if self.fits(column) and not self.is_decision(column)]
+
+    def _refusal(self, message: str, columns: Sequence[Column], best: Column | None) -> InputError:
+        if not columns:
+            return InputError(message + self._also_no_output())
+        return likely(message, {"truth": (best or columns[0]).name}, if_=best)
+
+    def _also_no_output(self) -> str:
+        named = "\nAlso: name the scores with --score, or the predicted class with --pred."
+        return "" if self._outputs or self.settings.score else named
+
+    def among(self, exact: Sequence[Column]) -> Column:
+        """Of several columns with a customary name."""
+        usable = [column for column in exact if self.probe.holds_classes(column)]
+        if len(usable) == len(exact) and len(distinct := self._distinct(usable)) == 1:
+            return distinct[0]
+        usable = [column for column in usable if self.fits(column)] or usable
+        left = [c for c in usable if names.fold(c.name) not in EITHER_SIDE or not self.is_decision(c)]
+        if len(left) == 2 and any(map(self._is_sure, left)):
+            left = [column for column in left if names.fold(column.name) not in EITHER_SIDE] or left
+        message = str(self.header.two_candidates([column.name for column in exact], "--truth"))
+        raise self._refusal(message, left, left[0] if len(left) == 1 else None)
+
+    def check_no_decision(self, label: Column) -> None:
+        others = [column for column in self.free if column != label]
+        if not others or not self.probe.holds_classes(label):
+            return
+        size = len(self.probe.labels(label))
+
+        def could_be(column: Column) -> bool:
+            return len(self.probe.labels(column)) >= size and not self.probe.twins(column, label)
+
+        if self.is_decision(label):
+            worded = [c for c in others if self._is_sure(c) and self.probe.holds_classes(c)]
+            rivals = [c for c in dict.fromkeys([*worded, *self._unnamed()]) if c != label and could_be(c)]
+            why = "repeats the model's decision in every row"
+        else:
+            # A list of scores does not show whose decision it is, so the name must suffice.
+            worded = [c for c in others if self._is_sure(c) and not hint(c.name).subject]
+            rivals = [
+                c for c in worded if not self.predictions and could_be(c) and self.probe.answers_in(label, c)
+            ]
+            why = "may be the model's decision"
+        if rivals:
+            message = (
+                f"{self.header.source}: {quoted(label.name)} {why}, and the true class may be in "
+                f"{listing((column.name for column in rivals), 5)}. Name it with --truth."
+            )
+            raise self._refusal(message, rivals, self._likely(rivals))
+
+    def by_words(self) -> Column:
+        self.probe.levels(self._worded)
+        usable = [column for column in self._worded if self.probe.holds_classes(column)]
+        fitting = [c for c in usable if self._is_sure(c) and self.fits(c)] or [*filter(self._is_sure, usable)]
+        fitting += [c for c in usable if not self._is_sure(c) and self._fits_a_weak_name(c)]
+        if len(distinct := self._distinct(fitting)) == 1:
+            return distinct[0]
+        source = "The labels file" if self.settings.labels else self.header.source
+        shown = Header(source, [c for c in self.header.columns if c.joined or not self.settings.labels])
+        if distinct:
+            message = str(shown.two_candidates([column.name for column in distinct], "--truth"))
+            raise self._refusal(message, distinct, self._likely(distinct))
+        _check_header(shown)
+        message = f"{source} has no column with a customary name for the true class. Name it with --truth."
+        unnamed = self._unnamed()
+        raise self._refusal(message + shown.found(), unnamed, self._likely(unnamed))
+
+    def _fits_a_weak_name(self, column: Column) -> bool:
+        if not (self.fits(column) or not (self.scores or self.predictions)):
+            return False
+        if names.fold(column.name) == "y":
+            return True
+        return not self.is_decision(column) and (not hint(column.name).subject or self.is_predicted(column))
+
+
+def _check_header(header: Header) -> None:
+    if any(number(column.name) is not None and "." in column.name for column in header.columns):
+        raise InputError(
+            f"{header.source} seems to have no header: its first line holds numbers. "
+            "Add a line that names the columns, such as y_true,y_score."
+        )
+    # The first is often the index that pandas or R wrote.
+    if any(not column.name and (at or column.repeated) for at, column in enumerate(header.columns)):
+        raise InputError(
+            f"{header.source} has a column with no name, and none with a customary name for the true class. "
+            f"Fill in the header, with y_true over the true class.{header.found()}"
+        )
