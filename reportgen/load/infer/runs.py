@@ -11,6 +11,7 @@ from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.gaps import all_gaps
 from reportgen.load.infer.roles import MOST_MODELS, find_roles
 from reportgen.load.infer.samples import with_both_classes
+from reportgen.load.infer.slices import with_slices
 from reportgen.load.labels import loose, spelling
 from reportgen.load.plan import Among, ModelPlan, Plan
 from reportgen.load.profile import Source
@@ -105,9 +106,8 @@ def merged_plan(
     gaps = all_gaps(first.truth, models, skip=settings.unanswered == "skip")
     own = replace(first.problem.settings, cluster=settings.cluster)
     scores = first.models[0].scoring.group if first.models[0].scoring else ()
-    clusters = infer_clusters(
-        merged, find_roles(Header(base.name, base.columns), own), first.truth, gaps, scores
-    )
+    roles = find_roles(Header(base.name, base.columns), own)
+    clusters = infer_clusters(merged, roles, first.truth, gaps, scores)
     resolved = replace(settings, truth=own.truth, positive=own.positive)
     if clusters.clustering and settings.cluster is None:
         resolved = replace(resolved, cluster=clusters.clustering.column.name)
@@ -117,7 +117,7 @@ def merged_plan(
         reading=(f"The models' rows are paired {how}.", *_reading(plans), *clusters.reading),
         settings=resolved,
     )
-    return dataclasses.replace(
+    plan = dataclasses.replace(
         first,
         problem=problem,
         models=models,
@@ -125,6 +125,7 @@ def merged_plan(
         repeated_ids=clusters.repeated_ids,
         clustering=clusters.clustering,
     )
+    return with_slices(plan, merged, roles)
 
 
 def _in_order_of(baseline: Problem, name: str, plan: Plan) -> ModelPlan:
