@@ -115,7 +115,7 @@ def test_json_lines_keep_long_ids_and_local_days(read):
     days = ["2026-03-01T01:00:00+09:00", "2026-03-02T01:00:00+09:00"]
     for first_id in (1, 2**63 + 1):
         rows = [{"id": first_id + at, "day": day, "truth": at, "pred": 1} for at, day in enumerate(days)]
-        predictions = read("\n".join(map(json.dumps, rows)), id="id", by="day")
+        predictions = read("\n".join(map(json.dumps, rows)), id="id", by="day", count=np.array([5, 5]))
         assert predictions.rows.repeated_ids == 0
         assert predictions.problem.slicings[0].values == ("2026-03-01", "2026-03-02")
 
@@ -187,7 +187,7 @@ def test_standard_input_and_the_record_of_inputs(monkeypatch, write):
 def test_a_labels_file_is_joined_on_the_id(read, write):
     labels = write("id,target,site / 3.0,1,x / 007,0,x / 1,0,y / 4,,y", "truth.csv")
     scores = "id,target / 1,0.1 / 7,0.2 / 3,0.3 / 3,0.4 / 4,0.5 / ,0.6"
-    predictions = read(scores, labels=labels, id="id", score="target", by="site")
+    predictions = read(scores, labels=labels, id="id", score="target", by="site", count=np.full(6, 5))
     assert predictions.truth.tolist() == [0, 1, 1]
     assert predictions.outputs[0].scores.tolist() == [0.1, 0.3, 0.4]
     assert predictions.problem.slicings[0].values == ("x", "y")

@@ -10,7 +10,7 @@ UNUSABLE_SCORES = {
     "one logit for three classes": "truth,guess,logit / a,a,2.5 / b,c,-1 / c,c,0.5",
     "points": "truth,guess,score / 1,1,710 / 0,1,640 / 0,0,320",
     "two candidates": "truth,guess,score,prob / 1,1,0.9,0.8 / 0,1,0.6,0.7 / 0,0,0.1,0.2",
-    "of an unknown class": "truth,guess,score / bad,bad,0.9 / ok,bad,0.6 / ok,ok,0.1",
+    "of an unknown class": "truth,guess,score / bad,bad,0.9 / ok,bad,0.1 / ok,ok,0.3",
     "empty": "truth,guess,score / 1,1, / 0,1, / 0,0,",
 }
 
@@ -95,7 +95,7 @@ def test_a_series_named_after_the_negative_class_is_doubted(read, refusal):
 
 
 def test_a_short_list_of_words_is_data_beside_truth_as_long(read):
-    predictions = read(truth=["a", "b"], pred=["b", "a"], by=["x", "x"], positive="a")
+    predictions = read(truth=["a", "b"], pred=["b", "a"], by=["x", "x"], positive="a", count=[3, 3])
     assert predictions.outputs[0].predicted.tolist() == [1, 0]
     assert predictions.problem.slicings[0].values == ("x",)
 

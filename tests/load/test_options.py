@@ -54,9 +54,10 @@ def test_prices_are_by_predicted_then_true_class(read, refusal, write):
 
 @pytest.fixture
 def slices(read):
-    """The rows of each slice."""
+    """The rows of each slice. Each counts five times, so that none is pooled."""
 
-    def slices(values, **options):
+    def slices(values, count=1):
+        options = {"count": np.full(len(values), 5) * count}
         truth = np.arange(len(values)) % 2
         predictions = read({"truth": truth, "pred": truth, "g": values}, by="g", **options)
         rows = np.bincount(predictions.slices[0]).tolist()
