@@ -30,7 +30,7 @@ OUTCOME = _set("y class outcome response category")
 PLAIN = _set(
     "label labels target targets y class outcome response category ground model test val valid validation oof"
     " cv final calibrated raw binary id idx index name names value values code encoded enc num numeric int"
-    " str text is of the pos positive max top top1 mean avg p"
+    " str text is of the pos positive max top top1 mean avg p flag"
 )
 """They name neither a class nor a subject."""
 ASIDE = _set(
@@ -60,6 +60,8 @@ def hint(name: str) -> Hint:
     words = frozenset(re.findall(r"[^\W_]+", spaced.casefold()))
     scoring = PROBABILITY | LOGIT | CONFIDENCE
     subject = words - PLAIN - scoring - SCORE - PREDICTION - TRUTH
+    if "p" in words and not words & {"value", "values"} and words != {"p", "val"}:
+        words |= {"prob"}
     if words & (scoring | SCORE | PREDICTION):
         # true_class_prob is worked out from the truth. Ludwig's label_probabilities_True is not.
         if words & ASIDE or (words & (TRUTH | {"gold"}) and not name.casefold().endswith("true")):
@@ -68,8 +70,10 @@ def hint(name: str) -> Hint:
             return Hint("score", words, subject, weak=bool(subject) and not words & (scoring | PREDICTION))
         return Hint("prediction", words, subject)
     if words & TRUTH_IF_ALONE and subject <= TRUTH_IF_ALONE and words - {"correct", "is"}:
-        return Hint("truth", words, frozenset(), weak=not words & {*TARGET, "class", "y", "gold", "ytest"})
-    if words & ASIDE:
+        return Hint(
+            "truth", words, frozenset(), weak=not words & {*TARGET, "class", "y", "expected", "ytest"}
+        )
+    if words & ASIDE or ("true" in words and words & {"is", "positive", "negative"} and len(words) == 2):
         return Hint(None, words, subject)
     if words & TRUTH:
         return Hint("truth", words, subject)

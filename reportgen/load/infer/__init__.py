@@ -34,11 +34,12 @@ from reportgen.load.infer.probe import Probe
 from reportgen.load.infer.roles import Roles, find_roles
 from reportgen.load.infer.score_type import check_weights, score_type
 from reportgen.load.infer.settling import settled
-from reportgen.load.infer.slices import infer_slices
+from reportgen.load.infer.slices import with_slices
 from reportgen.load.infer.suggestions import check_no_coded_twin, suggesting_order, suggesting_type
 from reportgen.load.infer.titles import without_titles
 from reportgen.load.infer.truth import find_truth
 from reportgen.load.infer.unanswered import unanswered_sentences
+from reportgen.load.infer.where import narrowed, parse_where
 from reportgen.load.labels import akin, naming_for, spelling
 from reportgen.load.plan import Gap, Plan
 from reportgen.load.profile import Extent, Levels, Source
@@ -49,10 +50,16 @@ from reportgen.settings import Settings
 def infer_plan(source: Source, settings: Settings, costs: Sequence[CostEntry] = ()) -> Plan:
     """`costs` are the lines of the --costs file."""
     probe = Probe(source)
+
+    def attempt(tried: Settings) -> Plan:
+        header = Header(source.name, source.columns)
+        wheres = [parse_where(text, header) for text in tried.where if text not in settings.where]
+        return _titled_plan(Probe(narrowed(source, wheres)) if wheres else probe, tried, costs)
+
     try:
         return _titled_plan(probe, settings, costs)
     except InputError as error:
-        raise settled(error, lambda tried: _titled_plan(probe, tried, costs), settings) from None
+        raise settled(error, attempt, settings) from None
 
 
 def _titled_plan(probe: Probe, settings: Settings, costs: Sequence[CostEntry]) -> Plan:
@@ -160,7 +167,6 @@ def _plan(
     check_flags_apply([model.spec for model in models], classes, settings)
     truth, plans = classes.coding(roles.truth, levels[roles.truth]), tuple(model.plan for model in models)
     gaps = all_gaps(truth, plans, skip=settings.unanswered == "skip")
-    cuts = infer_slices(source, roles, sum(levels[roles.truth].rows.values()), gaps, settings)
 
     for model in models:
         reading += model.reading + unanswered_sentences(model.plan, answerable, settings)
@@ -174,7 +180,7 @@ def _plan(
     }
     reading += unused_sentences(source.columns, taken, scored=bool(scores))
     scale = weight_scale(extents[roles.weight,].high) if roles.weight else 1
-    reading += _amount_sentences(roles, scale) + [sentence for cut in cuts for sentence in cut.reading]
+    reading += _amount_sentences(roles, scale)
     clusters = infer_clusters(source, roles, truth, gaps, {c for each in candidates for c in each.scores})
     reading += clusters.reading
     resolved = _resolved(settings, roles, models, None if positive is None else classes.names[positive])
@@ -185,13 +191,13 @@ def _plan(
         classes=classes.names,
         positive=positive,
         models=tuple(model.spec for model in models),
-        slicings=tuple(cut.slicing for cut in cuts),
+        slicings=(),
         cost_matrix=cost_matrix(classes, positive, costs, settings),
         reading=tuple(reading),
         settings=resolved,
     )
     check_magnitudes(problem)
-    return Plan(
+    plan = Plan(
         problem=problem,
         truth=truth,
         class_position=classes.code,
@@ -201,9 +207,10 @@ def _plan(
         count=roles.count,
         repeated_ids=clusters.repeated_ids,
         clustering=clusters.clustering,
-        slices=tuple(cut.plan for cut in cuts),
+        slices=(),
         gaps=gaps,
     )
+    return with_slices(plan, source, roles)
 
 
 def _classes(

@@ -91,6 +91,10 @@ class OutputSearch:
         ]
         if len(found) > 1 and not groups:
             raise self._several_predictions(found)
+        if not (found or exact or groups):
+            # It is refused later, with the labels of both sides.
+            found = [column for column in self.roles.worded_predictions if self.probe.holds_classes(column)]
+            found = [column for column in found if not hint(column.name).subject]
         return found if len(found) == 1 else exact
 
     def _goes_with(self, score: Column, prediction: Column) -> bool:
@@ -201,21 +205,30 @@ class OutputSearch:
             + (f" The other columns are {listing(present, most=40)}." if present else "")
         )
         columns = [column for column in spare.columns if column.name and not column.repeated]
+        # Beside "expected", "actual" is as often the answer as the truth.
+        columns = [
+            c for c in columns if not hint(c.name).words & (hints.ASIDE | hints.TRUTH | hints.TRUTH_IF_ALONE)
+        ]
         labelled = [column for column in columns if may_hold_classes(column)][:MOST_SEARCHED]
         probe.levels(labelled)
         answering = [c for c in labelled if self._answers(c) and len(probe.labels(c)) > 1]
         numbers = [c for c in columns if may_hold_scores(c) and not probe.holds_classes(c)][:MOST_SEARCHED]
+        if len(families := [group for group in self._families(numbers) if probe.sums_to_one(group)]) == 1:
+            return InputError(message, suggestion={"score": (spec_of(families[0], spare),)})
         worded = [column for column in numbers if column in self.roles.worded_scores]
+        worded = worded or [c for c in columns if c.kind == "number" and hint(c.name).role == "score"]
         scores = worded or [c for c in numbers if probe.in_unit_range((c,))] or numbers
         lists = [column for column in scores if column.width > 1 and self._has_every_class(column)]
         rising = [c for c in scores if len(self.classes) == 2 and self._rises(c)]
         if len(best := lists or rising) == 1 and (len(scores) == 1 or not lists):
             # Among many features, one that ranks the classes is nothing special.
-            return likely(message, {"score": (best[0].name,)}, if_=worded or len(numbers) <= 2)
+            return likely(message, {"score": (best[0].name,)}, if_=worded or len(scores) == 1)
         agreeing = [c for c in answering if probe.agree(c, truth) and not probe.same(c, truth)]
-        if len(agreeing) == 1 and not best:
-            alone = len(answering) == 1 and (len(labelled) <= 3 or not customary_pair(self.classes))
-            return likely(message, {"pred": (agreeing[0].name,)}, if_=alone)
+        # Features of 0 and 1 agree with the truth too, while none is written in its own words.
+        in_words = any(number(label) is None for label in self.classes) and not customary_pair(self.classes)
+        if agreeing and not best:
+            alone = in_words or (len(answering) == 1 and len(labelled) <= 3)
+            return likely(message, {"pred": tuple(c.name for c in agreeing[:MOST_MODELS])}, if_=alone)
         return likely(message, {"score": (best[0].name,)}, if_=False) if best else InputError(message)
 
     def _rises(self, score: Column) -> bool:

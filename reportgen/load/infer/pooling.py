@@ -10,6 +10,7 @@ from reportgen.predictions import Slicing
 
 FEWEST_ROWS = 5
 POOL = "(small slices)"
+POOLING = "is sliced so that no single row shows"
 
 
 @dataclass(frozen=True)
@@ -25,16 +26,13 @@ def pooled(cut: Cut, sizes: Mapping[int, float]) -> Cut:
     members = [at for at, size in sizes.items() if 0 < size < FEWEST_ROWS]
     if not members:
         return cut
-    name, sentence = (
-        POOL,
-        f"{column} has {counted(len(members), 'slice')} of under {FEWEST_ROWS} rows, pooled",
-    )
+    name, host_named, small = POOL, "", counted(len(members), "slice")
     large = [at for at, size in sizes.items() if size >= FEWEST_ROWS]
     if large and sum(sizes[at] for at in members) < FEWEST_ROWS:
         # Shown or not, a pool this small could be worked out as the whole less the other slices.
         host = min(large, key=lambda at: (values[at] not in cut.slicing.rest, sizes[at], at))
         members.append(host)
-        name, sentence = f"{values[host]} + {POOL}", f"{sentence} with {quoted(values[host])}"
+        name, host_named = f"{values[host]} + {POOL}", f" with {quoted(values[host])}"
     while name in values:
         name += "*"
     kept = [at for at in range(len(values)) if at not in members]
@@ -51,4 +49,5 @@ def pooled(cut: Cut, sizes: Mapping[int, float]) -> Cut:
     shown = tuple(values[at] for at in kept)
     rest = (*(value for value in cut.slicing.rest if value in shown), name)
     slicing = replace(cut.slicing, values=(*shown, name), rest=rest)
-    return Cut(slicing, plan, (*cut.reading, f"{sentence} so that no row can be told from the report."))
+    sentence = f"{column} {POOLING}, by pooling {small} of under {FEWEST_ROWS} rows{host_named}."
+    return Cut(slicing, plan, (*cut.reading, sentence))

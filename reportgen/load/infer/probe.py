@@ -16,6 +16,8 @@ from reportgen.load.labels import is_blank, is_fraction, rough
 from reportgen.load.plan import MISSING, Coding, Gap
 from reportgen.load.profile import Extent, Levels, Source
 
+MOST_LEVELS = 2 * MOST_CLASSES
+"""It leaves room for several spellings of a class."""
 CLEARLY = 2.5
 """Standard errors."""
 SUM_SLACK = 0.02
@@ -32,8 +34,7 @@ class Probe:
 
     def levels(self, columns: Sequence[Column]) -> dict[Column, Levels]:
         if new := [column for column in dict.fromkeys(columns) if column not in self._levels]:
-            # Twice the limit leaves room for several spellings of a class.
-            self._levels |= zip(new, self.source.levels(new, 2 * MOST_CLASSES), strict=True)
+            self._levels |= zip(new, self.source.levels(new, MOST_LEVELS), strict=True)
         return {column: self._levels[column] for column in columns}
 
     def with_answers(self, columns: Iterable[Column]) -> None:

@@ -33,8 +33,6 @@ def settled(first: InputError, attempt: Callable[[Settings], object], settings: 
         suggestion |= step
         if not step:
             break
-        if "where" in step:  # rows are chosen before inference, so this cannot be tried
-            return InputError("\nAlso: ".join(messages), suggestion=suggestion if sure else None)
         parsed = make_settings(step)
         settings = replace(settings, **{name: getattr(parsed, name) for name in step})
         try:

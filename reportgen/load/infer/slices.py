@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from reportgen.errors import InputError, quoted
@@ -12,10 +13,11 @@ from reportgen.load.columns import Column, Raw
 from reportgen.load.hints import hint
 from reportgen.load.infer.dates import read_days
 from reportgen.load.infer.periods import PERIODS, fitting_period, serial_days, serial_of
-from reportgen.load.infer.pooling import Cut, pooled
+from reportgen.load.infer.pooling import POOLING, Cut, pooled
+from reportgen.load.infer.probe import MOST_LEVELS
 from reportgen.load.infer.roles import Roles
 from reportgen.load.labels import MISSING_WORDS, is_fraction, naming_for, natural_order, spelling
-from reportgen.load.plan import Bands, Coding, Gap
+from reportgen.load.plan import Bands, Coding, Gap, Plan
 from reportgen.load.profile import Levels, Source
 from reportgen.predictions import Slicing, SlicingKind
 from reportgen.settings import Settings
@@ -34,10 +36,16 @@ _PERIOD = re.compile(r"(19|20)[0-9]{2}(-(0[1-9]|1[0-2])|[ -]?(Q[1-4]|H[12]|W[0-9
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
-def infer_slices(
-    source: Source, roles: Roles, rows: int, gaps: Sequence[Gap], settings: Settings
-) -> list[Cut]:
-    """`gaps` are those of the rows that are left out, which do not count towards a slice's size."""
+def with_slices(plan: Plan, source: Source, roles: Roles) -> Plan:
+    """A slice's size counts the rows that are used, so this is done again whenever a plan's gaps change."""
+    cuts = _cuts(source, roles, plan.gaps, plan.problem.settings)
+    new = tuple(sentence for cut in cuts for sentence in cut.reading)
+    reading = (*(old for old in plan.problem.reading if not (POOLING in old or old.endswith(new))), *new)
+    problem = replace(plan.problem, slicings=tuple(cut.slicing for cut in cuts), reading=reading)
+    return replace(plan, problem=problem, slices=tuple(cut.plan for cut in cuts))
+
+
+def _cuts(source: Source, roles: Roles, gaps: Sequence[Gap], settings: Settings) -> list[Cut]:
     listed = [column for column in roles.by if not column.continuous]
     limit = MOST_DAYS if any(column.kind == "date" for column in listed) else 2 * MOST_VALUES
     levels = dict(zip(listed, source.levels(listed, limit), strict=True)) if listed else {}
@@ -53,7 +61,7 @@ def infer_slices(
                 f"dates. Write them as 2027-01-31, or leave out :{period}."
             )
         elif column.continuous or (column.kind == "number" and _too_many_numbers(levels[column])):
-            cut = _bands(source, column, roles, rows)
+            cut = _bands(source, column, roles)
         else:
             cut = _categories(source, column, levels[column])
         if not settings.first_rules:
@@ -157,7 +165,8 @@ def _coded(
     return Slicing(column=column.name, values=(*shown, *rest), kind=kind, rest=tuple(rest)), coding
 
 
-def _bands(source: Source, column: Column, roles: Roles, rows: int) -> Cut:
+def _bands(source: Source, column: Column, roles: Roles) -> Cut:
+    rows = sum(source.levels([roles.truth], MOST_LEVELS)[0].rows.values())
     (extent,) = source.extents([(column,)])
     # Amounts can differ in every row too, but not in very many rows, nor without gaps between them.
     crowded = rows >= 100_000 or extent.high - extent.low < 2 * rows

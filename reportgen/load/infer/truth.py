@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load import hints, names
@@ -28,7 +31,7 @@ def find_truth(probe: Probe, header: Header, settings: Settings) -> Column:
     search, exact = TruthSearch(probe, header, settings), customary_truths(header, settings)
     if len(exact) > 1:
         return search.among(exact)
-    if exact and names.fold(exact[0].name) in EITHER_SIDE and not settings.labels:
+    if exact and names.fold(exact[0].name) in (*EITHER_SIDE, "target") and not settings.labels:
         search.check_no_decision(exact[0])
     return header.single(exact[0]) if exact else search.by_words()
 
@@ -69,7 +72,8 @@ class TruthSearch:
 
     @cached_property
     def scores(self) -> list[Column]:
-        found = [c for c in self._outputs if may_hold_scores(c) and c not in self.predictions]
+        numbers = [c for c in self._outputs if c.kind in ("number", "list") and c not in self.predictions]
+        found = [column for column in numbers if may_hold_scores(column)] or numbers
         if found or self.predictions:
             return found
         numbers = [c for c in self.header.columns if may_hold_scores(c)][:MOST_SEARCHED]
@@ -103,8 +107,8 @@ class TruthSearch:
             return False
         if len(scored := self._scored(column)) > 2:
             return all(self._tops(score, label, column) for label, score in scored.items())
-        lone = [*scored.values()] or [score for score in self.scores if not hint(score.name).weak]
-        return any(probe.upper(s, column) or probe.could_be_confidence(s, column) for s in lone)
+        lone = [*scored.values()] or [s for s in self.scores if not hint(s.name).weak] or self.scores
+        return any(probe.upper(score, column) for score in lone) or self._has_confidence(column)
 
     def _tops(self, score: Column, label: str, column: Column) -> bool:
         """As a top probability must, it reaches 1/K in the label's rows and stays within half in others."""
@@ -130,7 +134,7 @@ class TruthSearch:
 
     def _is_subject(self, column: Column) -> bool:
         """Its name is what the model's columns say they predict, as churn beside churn_prob."""
-        own = hint(column.name).subject
+        own = hint(column.name).subject - hints.TRUTH_IF_ALONE
         named = (hint(output.name) for output in self._outputs)
         return any(map(str.isalpha, own)) and any(each.is_output and own <= each.subject for each in named)
 
@@ -176,48 +180,68 @@ class TruthSearch:
         raise self._refusal(message, left, left[0] if len(left) == 1 else None)
 
     def check_no_decision(self, label: Column) -> None:
-        others = [column for column in self.free if column != label]
-        if not others or not self.probe.holds_classes(label):
+        probe, others = self.probe, [column for column in self.free if column != label]
+        sure = [column for column in others if self._is_sure(column)]
+        if not (others if names.fold(label.name) in EITHER_SIDE else sure) or not probe.holds_classes(label):
             return
-        size = len(self.probe.labels(label))
-
-        def could_be(column: Column) -> bool:
-            return len(self.probe.labels(column)) >= size and not self.probe.twins(column, label)
-
+        search = TruthSearch(probe, self.header, replace(self.settings, pred=(label.name,)))
         if self.is_decision(label):
-            worded = [c for c in others if self._is_sure(c) and self.probe.holds_classes(c)]
-            rivals = [c for c in dict.fromkeys([*worded, *self._unnamed()]) if c != label and could_be(c)]
-            why = "repeats the model's decision in every row"
-        else:
-            # A list of scores does not show whose decision it is, so the name must suffice.
-            worded = [c for c in others if self._is_sure(c) and not hint(c.name).subject]
-            rivals = [
-                c for c in worded if not self.predictions and could_be(c) and self.probe.answers_in(label, c)
-            ]
+            rivals, why = [*sure, *search._unnamed()], "seems to repeat the model's decision"
+        elif not self.predictions:
+            # A list of scores does not show whose decision it is, so the names must suffice.
+            rivals = [c for c in sure if not hint(c.name).subject and probe.answers_in(label, c)]
             why = "may be the model's decision"
+        else:
+            return
+        rivals = [c for c in dict.fromkeys(rivals) if probe.holds_classes(c) and not probe.twins(c, label)]
         if rivals:
+            best = search._likely(rivals)
+            # A confidence is high beside the truth and the decision alike, but is written next to its label.
+            after = [b for a, b in pairwise(self.header.columns) if a == label]
+            if best not in self._worded and not set(after) & set(self.scores) and self._has_confidence(label):
+                best = None
             message = (
                 f"{self.header.source}: {quoted(label.name)} {why}, and the true class may be in "
                 f"{listing((column.name for column in rivals), 5)}. Name it with --truth."
             )
-            raise self._refusal(message, rivals, self._likely(rivals))
+            raise self._refusal(message, rivals, best)
+
+    def _has_confidence(self, column: Column) -> bool:
+        """bert_conf is that of another column."""
+        if len(self.scores) != 1 or not hint(self.scores[0].name).subject <= hint(column.name).words:
+            return False
+        return self.probe.could_be_confidence(self.scores[0], column)
 
     def by_words(self) -> Column:
         self.probe.levels(self._worded)
         usable = [column for column in self._worded if self.probe.holds_classes(column)]
-        fitting = [c for c in usable if self._is_sure(c) and self.fits(c)] or [*filter(self._is_sure, usable)]
-        fitting += [c for c in usable if not self._is_sure(c) and self._fits_a_weak_name(c)]
-        if len(distinct := self._distinct(fitting)) == 1:
+        fitting = [c for c in usable if (self.fits(c) if self._is_sure(c) else self._fits_a_weak_name(c))]
+        # One that does not fit is refused later, with the labels of both sides.
+        distinct = self._distinct(fitting or [column for column in usable if self._is_sure(column)])
+        if len(distinct) == 1 and not (rivals := self._rivals_of(distinct[0])):
             return distinct[0]
         source = "The labels file" if self.settings.labels else self.header.source
         shown = Header(source, [c for c in self.header.columns if c.joined or not self.settings.labels])
         if distinct:
-            message = str(shown.two_candidates([column.name for column in distinct], "--truth"))
-            raise self._refusal(message, distinct, self._likely(distinct))
+            columns, best = (
+                (distinct, self._likely(distinct)) if distinct[1:] else ([*distinct, *rivals], None)
+            )
+            raise self._refusal(
+                str(shown.two_candidates([c.name for c in columns], "--truth")), columns, best
+            )
         _check_header(shown)
         message = f"{source} has no column with a customary name for the true class. Name it with --truth."
         unnamed = self._unnamed()
         raise self._refusal(message + shown.found(), unnamed, self._likely(unnamed))
+
+    def _rivals_of(self, column: Column) -> list[Column]:
+        """actual_plan and target_group may be features, beside a truth that has a name of its own."""
+        if not hint(column.name).subject or self._is_subject(column):
+            return []
+        if self._is_sure(column) and self.fits(column) and self.is_predicted(column):
+            return []
+        others = (other for other in self._unnamed() if not self.probe.twins(other, column))
+        return [other for other in others if self.is_predicted(other)]
 
     def _fits_a_weak_name(self, column: Column) -> bool:
         if not (self.fits(column) or not (self.scores or self.predictions)):
