@@ -60,7 +60,8 @@ def hint(name: str) -> Hint:
     words = frozenset(re.findall(r"[^\W_]+", spaced.casefold()))
     scoring = PROBABILITY | LOGIT | CONFIDENCE
     subject = words - PLAIN - scoring - SCORE - PREDICTION - TRUTH
-    if "p" in words and not words & {"value", "values"} and words != {"p", "val"}:
+    is_p = "p" in words and not words & {"value", "values"} and words != {"p", "val"}
+    if is_p or ("oof" in words and not words & (TRUTH | TARGET | OUTCOME | PREDICTION)):
         words |= {"prob"}
     if words & (scoring | SCORE | PREDICTION):
         # true_class_prob is worked out from the truth. Ludwig's label_probabilities_True is not.

@@ -54,9 +54,11 @@ class ConfidenceTest:
         for label in model.consulted:
             if extent.low > LOWEST_THRESHOLD and self._is_of_tuned_decision(score, label):
                 why = f"is high for both classes of {quoted(label.name)}, as after a tuned threshold"
-                raise self._unsure(score, why, likely_confidence=len(self.settings.score) < 2)
+                raise self._unsure(score, why, likely_confidence=True)
             if by_name and self._unordered(score, label):
-                raise self._unsure(score, f"is named like a confidence of {quoted(label.name)} but falls low")
+                why = f"is named like a confidence of {quoted(label.name)} but falls low"
+                # Among more than two classes, a lone score can be nothing else.
+                raise self._unsure(score, why, likely_confidence=len(self._classes(self.roles.truth)) > 2)
         for label in high:
             # One predicted class shows no order. Only if it is the positive do both readings agree.
             predicted = self._classes(label)
@@ -109,7 +111,7 @@ class ConfidenceTest:
             "that of the positive class, or --score-type confidence, with --pred, for that of the "
             "predicted class.",
             {"score_type": "confidence" if likely_confidence else "probability"},
-            if_=likely_confidence,
+            if_=likely_confidence and len(self.settings.score) < 2,
         )
 
     def _classes(self, label: Column) -> set[str]:
