@@ -39,6 +39,23 @@ def concerning(what: str, name: str) -> Iterator[None]:
         raise InputError(f"{what} {quoted(name)}: {error}", suggestion=error.suggestion) from error
 
 
+@contextmanager
+def _reading(model: str, *, alike: bool) -> Iterator[None]:
+    """What fits one model's columns is suggested for the others only if they may be `alike`."""
+    try:
+        with concerning("The model", model):
+            yield
+    except InputError as error:
+        own = error.suggestion
+        several = any(
+            isinstance(texts, tuple) and len(texts) > 1 for texts in map(own.get, ("score", "pred"))
+        )
+        for_one = not own.keys().isdisjoint(("score", "pred", "score_type", "classes")) and not alike
+        if several or for_one:
+            raise InputError(str(error)) from error
+        raise
+
+
 def load_compared(
     sources: Mapping[str, MemorySource],
     wheres: Sequence[Where],
@@ -49,7 +66,7 @@ def load_compared(
     models = list(sources)
     frames, pairing = _paired(list(sources.values()), wheres, settings)
     base = _with_borrowed_columns(frames, pairing, settings)
-    with concerning("The model", models[0]):
+    with _reading(models[0], alike=len({tuple(c.name for c in f.columns) for f in frames}) == 1):
         plans = [infer_plan(MemorySource(base), settings_of_run(settings, models, 0), costs)]
         check_not_stacked(MemorySource(base), plans[0])
     origins, absent = {column: Origin(base, column, None) for column in base.columns}, []
@@ -71,7 +88,7 @@ def load_compared(
         view = Picked(frames[at], shared | own, base.rows, base.join)
         absent.append(rows == ABSENT)
         source = MemorySource(Picked.of(view, np.flatnonzero(~absent[-1])) if absent[-1].any() else view)
-        with concerning("The model", models[at]):
+        with _reading(models[at], alike=False):
             plans.append(infer_plan(source, stated, costs))
         origins |= own
     for at, lacking in enumerate(absent, 1):
