@@ -35,9 +35,11 @@ PLAIN = _set(
 """They name neither a class nor a subject."""
 ASIDE = _set(
     "threshold cutoff error err loss rank bin band decile std var margin diff entropy time date ms count"
-    " source weight version correct match second top2 top3 top5 prior previous prev old baseline human"
+    " source weight version correct match second top2 top3 top5"
 )
-"""Beside a customary word, these name something about the output, or another's output."""
+"""Beside a customary word, these name something about the output."""
+ANOTHERS = _set("prior previous prev old baseline human")
+"""Such a column is not paired with a model's other columns, nor is it the truth."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ def hint(name: str) -> Hint:
         return Hint(
             "truth", words, frozenset(), weak=not words & {*TARGET, "class", "y", "expected", "ytest"}
         )
-    if words & ASIDE or ("true" in words and words & {"is", "positive", "negative"} and len(words) == 2):
+    if words & (ASIDE | ANOTHERS) or (
+        "true" in words and words & {"is", "positive", "negative"} and len(words) == 2
+    ):
         return Hint(None, words, subject)
     if words & TRUTH:
         return Hint("truth", words, subject)

@@ -24,6 +24,7 @@ AT_ONCE = [
     ("trueLabel=y, predictedLabel=d, predProba=p", BINARY, "trueLabel", "predProba", "predictedLabel"),
     ("true_positive=flag, y=y, prob=p", BINARY, "y", "prob", None),
     ("expected_intent=y, predicted_intent=d", ANIMALS, "expected_intent", None, "predicted_intent"),
+    ("y=y, probs=list, baseline_pred=d2", CODES, "y", "probs", None),
     ("y=y, yhat=p", BINARY, "y", "yhat", None),
     ("x=amount, y=unit, class=y, y_hat=d", ANIMALS, "class", None, "y_hat"),
     ("truth=y, response=tuned, prob.0=p[0], prob.1=p[1]", BINARY, "truth", "prob.*", "response"),
@@ -116,6 +117,7 @@ REFUSED = [
     ("target_group=driver, churn=y, prob=p", BINARY, {}),
     ("label_id=y#, label=y, pred_id=d#", ANIMALS, {"truth": "label_id"}),
     ("y_true=y, out_0=p[0], out_1=p[1], out_2=p[2]", CODES, {"score": ("out_*",)}),
+    ("y_true=y, old_score=p, new_score=p2", BINARY, {"score": ("old_score", "new_score")}),
     ("y_true=y, oof_rf=p, oof_svm=p2", BINARY, {"score": ("oof_rf", "oof_svm")}),
     ("y_true=y, pred=d, confidence=unit", ANIMALS, {"score_type": "confidence"}),
     ("y_true=y, label=d, score=conf", ANIMALS, {"truth": "y_true"}),
@@ -210,3 +212,11 @@ def test_the_documented_recipe_for_decision_function(tmp_path, monkeypatch, posi
     auc = roc_auc_score(truth == "ok", model.decision_function(features))
     assert report.metrics["roc_auc"].value == pytest.approx(auc)
     assert report.metrics["accuracy"].value == pytest.approx(model.score(features, truth))
+
+
+def test_what_fits_one_model_is_not_offered_for_all():
+    raw, plain = table("id=id, y_true=y, score=logit"), table("id=id, y_true=y, score=p")
+    for runs, suggestion in [((raw, raw), {"score_type": "raw"}), ((plain, raw), {})]:
+        with pytest.raises(InputError, match="--score-type") as raised:
+            reportgen.compare(dict(zip("ab", runs, strict=True)))
+        assert raised.value.suggestion == suggestion

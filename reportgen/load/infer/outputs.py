@@ -84,6 +84,7 @@ class OutputSearch:
         if answering := [column for column in exact if self._answers(column)]:
             return answering
         found = [column for column in self.roles.worded_predictions if self._answers(column)]
+        found = _own(found) if groups else found
         if len(groups) == 1 and width(groups[0]) == 1 and len(self.classes) == 2:
             found = [column for column in found if self._goes_with(groups[0][0], column)]
         found = [
@@ -112,6 +113,7 @@ class OutputSearch:
 
     def _scores(self, prediction: Column | None) -> list[Group]:
         columns = [c for c in self.roles.worded_scores if c.width > 1 or not self.probe.holds_classes(c)]
+        columns = _own(columns) if prediction else columns
         lists = [(c,) for c in columns if c.width > 1 and self._has_every_class(c)]
         for groups in (self._families(columns), lists):
             probabilities = [group for group in groups if self.probe.sums_to_one(group)]
@@ -165,9 +167,8 @@ class OutputSearch:
         return not named.weak if higher is None else self.positive in (None, higher)
 
     def _as_models(self, flag: str, candidates: Sequence[str], settings: dict[str, object]) -> InputError:
-        one_table = not (self.settings.compare or self.settings.model) and len(candidates) <= MOST_MODELS
         message = f"{self.roles.spare.two_candidates(candidates, flag)} Repeat the flag to compare models."
-        return likely(message, settings, if_=one_table)
+        return likely(message, settings, if_=len(candidates) <= MOST_MODELS)
 
     def _several_predictions(self, found: Sequence[Column]) -> InputError:
         scores = [
@@ -186,7 +187,11 @@ class OutputSearch:
     def _several_scores(self, groups: Sequence[Group], found: Sequence[Column]) -> InputError:
         specs = tuple(spec_of(group, self.roles.spare) for group in groups)
         named = [hint(group[0].name) for group in groups]
-        if all(own.subject and not own.weak for own in named) and all(width(g) == 1 for g in groups):
+        if (
+            all(own.subject for own in named)
+            and len({own.weak for own in named}) == 1
+            and all(width(g) == 1 for g in groups)
+        ):
             return self._as_models("--score", specs, {"score": specs})
         usable = [at for at, group in enumerate(groups) if self.probe.in_unit_range(group)]
         every_class = [at for at in usable if width(groups[at]) > 1 and self.probe.sums_to_one(groups[at])]
@@ -234,6 +239,10 @@ class OutputSearch:
     def _rises(self, score: Column) -> bool:
         higher = self.probe.higher(score, self.roles.truth)
         return higher is not None and self.positive in (None, higher)
+
+
+def _own(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if not hint(column.name).words & hints.ANOTHERS]
 
 
 def _without_top_score(groups: list[Group]) -> list[Group]:
