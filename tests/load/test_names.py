@@ -25,6 +25,7 @@ AT_ONCE = [
     ("true_positive=flag, y=y, prob=p", BINARY, "y", "prob", None),
     ("expected_intent=y, predicted_intent=d", ANIMALS, "expected_intent", None, "predicted_intent"),
     ("y=y, probs=list, baseline_pred=d2", CODES, "y", "probs", None),
+    ("y=y, pred_prob=p, pred_kind=d, baseline_pred=d2", BINARY, "y", "pred_prob", "pred_kind"),
     ("y=y, yhat=p", BINARY, "y", "yhat", None),
     ("x=amount, y=unit, class=y, y_hat=d", ANIMALS, "class", None, "y_hat"),
     ("truth=y, response=tuned, prob.0=p[0], prob.1=p[1]", BINARY, "truth", "prob.*", "response"),

@@ -84,7 +84,8 @@ class OutputSearch:
         if answering := [column for column in exact if self._answers(column)]:
             return answering
         found = [column for column in self.roles.worded_predictions if self._answers(column)]
-        found = _own(found) if groups else found
+        own = _own(found)
+        found = own if groups or (len(own) == 1 < len(found) and self._is_alone_in_scoring(own[0])) else found
         if len(groups) == 1 and width(groups[0]) == 1 and len(self.classes) == 2:
             found = [column for column in found if self._goes_with(groups[0][0], column)]
         found = [
@@ -97,6 +98,10 @@ class OutputSearch:
             found = [column for column in self.roles.worded_predictions if self.probe.holds_classes(column)]
             found = [column for column in found if not hint(column.name).subject]
         return found if len(found) == 1 else exact
+
+    def _is_alone_in_scoring(self, prediction: Column) -> bool:
+        scores = self.roles.worded_scores
+        return len(_own(scores)) == len(scores) and bool(self._scores(prediction))
 
     def _goes_with(self, score: Column, prediction: Column) -> bool:
         probe = self.probe
