@@ -119,6 +119,7 @@ REFUSED = [
     ("label_id=y#, label=y, pred_id=d#", ANIMALS, {"truth": "label_id"}),
     ("y_true=y, out_0=p[0], out_1=p[1], out_2=p[2]", CODES, {"score": ("out_*",)}),
     ("y_true=y, old_score=p, new_score=p2", BINARY, {"score": ("old_score", "new_score")}),
+    ("label=d, probs=list, svm_pred=d2, true_id=y", CODES, {}),
     ("y_true=y, oof_rf=p, oof_svm=p2", BINARY, {"score": ("oof_rf", "oof_svm")}),
     ("y_true=y, pred=d, confidence=unit", ANIMALS, {"score_type": "confidence"}),
     ("y_true=y, label=d, score=conf", ANIMALS, {"truth": "y_true"}),

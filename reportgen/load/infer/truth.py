@@ -185,17 +185,15 @@ class TruthSearch:
         if not (others if names.fold(label.name) in EITHER_SIDE else sure) or not probe.holds_classes(label):
             return
         search = TruthSearch(probe, self.header, replace(self.settings, pred=(label.name,)))
-        if self.is_decision(label):
+        if repeats := self.is_decision(label):
             rivals, why = [*sure, *search._unnamed()], "seems to repeat the model's decision"
-        elif not self.predictions:
+        else:
             # A list of scores does not show whose decision it is, so the names must suffice.
             rivals = [c for c in sure if not hint(c.name).subject and probe.answers_in(label, c)]
             why = "may be the model's decision"
-        else:
-            return
         rivals = [c for c in dict.fromkeys(rivals) if probe.holds_classes(c) and not probe.twins(c, label)]
         if rivals:
-            best = search._likely(rivals)
+            best = search._likely(rivals) if repeats or not self.predictions else None
             # A confidence is high beside the truth and the decision alike, but is written next to its label.
             after = [b for a, b in pairwise(self.header.columns) if a == label]
             if best not in self._worded and not set(after) & set(self.scores) and self._has_confidence(label):
