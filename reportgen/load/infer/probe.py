@@ -97,6 +97,8 @@ class Probe:
         return upper if parted(bounds[lower], bounds[upper]) else None
 
     def could_be_confidence(self, score: Column, label: Column) -> bool:
+        if score.top_score:
+            return True
         lows = [low for low, _ in self.bounds(score, label).values()]
         if len(lows) < 2 or not self.in_unit_range((score,)) or self.upper(score, label):
             return False
