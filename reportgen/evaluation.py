@@ -15,6 +15,7 @@ FORMAT = 2
 
 Amount = int | float
 Role = Literal["predictions", "sample", "labels", "costs", "earlier"]
+SlicingKind = Literal["group", "band", "date", "fold"]
 Status = Literal["raised", "passed", "not_applicable"]
 Tone = Literal["good", "bad", "neutral"]
 Question = Literal["skill", "calibration", "weakness", "replace"]
@@ -240,6 +241,25 @@ class Slice(Record, frozen=True):
     """A challenger's paired differences within this slice."""
 
 
+class SlicedBy(Record, frozen=True):
+    column: str
+    kind: SlicingKind
+    rest: list[str] = []
+    """Its slices that are no single group, band, period or fold: missing or pooled rows."""
+
+
+class FoldSpread(Record, frozen=True):
+    """One measure over the folds in which it is defined, each counting once."""
+
+    column: str
+    metric: str
+    folds: int
+    mean: float
+    sd: float
+    lowest: float
+    highest: float
+
+
 class SliceGap(Record, frozen=True):
     """The spread of one measure across a column's slices that are not small."""
 
@@ -330,6 +350,7 @@ class Model(Record, frozen=True):
     """What the review makes of these figures, in the words of its findings."""
     slices: list[Slice] = []
     slice_gaps: list[SliceGap] = []
+    fold_spreads: list[FoldSpread] = []
     disagreement: float | None = None
     """The share of rows on which the prediction column differs from what the scores would decide."""
     distinct_scores: int | None = None
@@ -490,6 +511,7 @@ class Evaluation(Record, frozen=True):
     names: dict[str, str] = {}
     """What the pages and the sentences call each class, where --names gave that."""
     rare_event: bool = False
+    sliced_by: list[SlicedBy] = []
     samples: list[Sample] = []
     """Earlier reports, oldest first, then the samples. Empty for one table without a name."""
 

@@ -6,11 +6,9 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.evaluation import Rows
+from reportgen.evaluation import Rows, SlicingKind
 from reportgen.model_options import ScoreType
 from reportgen.settings import Settings
-
-SlicingKind = Literal["group", "band", "date", "fold"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +54,8 @@ class Slicing:
     kind: SlicingKind = "group"
     rest: tuple[str, ...] = ()
     """The values, last in order, that are no single group, band, period or fold: missing or pooled rows."""
+    withheld: str | None = None
+    """The pool, if it is itself so small that its measures would show single rows."""
 
 
 @dataclass(frozen=True, kw_only=True)

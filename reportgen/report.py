@@ -67,6 +67,7 @@ class Report:
     primary: str | None
     samples: list[records.Sample]
     names: dict[str, str]
+    sliced_by: list[records.SlicedBy]
 
     def __init__(self, evaluation: Evaluation, *, stored_json: bytes | None = None) -> None:
         vars(self).update(msgspec.structs.asdict(evaluation))

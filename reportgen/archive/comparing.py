@@ -43,6 +43,7 @@ IDENTITIES: dict[type, Identity] = {
     records.Sample: Identity(("name",)),
     records.SampleModel: Identity(("name",)),
     records.ClassChange: Identity(("label",)),
+    records.FoldSpread: Identity(("column", "metric"), "metric", "spreads over folds"),
     records.Cell: Identity(("predicted", "truth")),
     records.Price: Identity(("predicted", "truth")),
     records.Slice: Identity(("column", "value")),

@@ -174,9 +174,9 @@ _FIELDS_OF_1: dict[type, str] = {
         costs prevalence equivocal require title meta encoding engine""",
 }
 _FIELDS_NEW_IN_2: dict[type, str] = {
-    records.Evaluation: "candidate primary names rare_event samples",
+    records.Evaluation: "candidate primary names rare_event sliced_by samples",
     records.Rows: "clusters sample_prevalence",
-    records.Model: "unanswered against_guessing captions class_changes deciles shift",
+    records.Model: "unanswered against_guessing captions fold_spreads class_changes deciles shift",
     records.ScoreBins: "edges shares rows",
     records.Shift: "reference edges expected actual terms p_value",
     records.SampleModel: "name metrics known_as roc reliability differences",
@@ -193,6 +193,8 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
     records.Requirement: "low high close implied note",
     records.Provenance: "defaulted",
     records.Input: "part",
+    records.SlicedBy: "column kind rest",
+    records.FoldSpread: "column metric folds mean sd lowest highest",
     records.ClassChange: "label recall precision",
     Settings: "cluster unanswered primary compare model where pool split sample judge tune_on earlier names",
 }

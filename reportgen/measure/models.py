@@ -44,7 +44,9 @@ def _model(counts: Counts, counted: ModelCounts, spec: ModelSpec) -> MeasuredMod
         size = max(sum(tally.size for tally in part.tallies) for part in parts.values())
         columns.append(slices.column(slicing, parts, each(task.slice, parts.values(), size=size), counts))
     model = task.model(counted)
-    record = replace(model.record, deciles=shift.deciles(counted, model.record))
+    pairs = zip(counts.problem.slicings, columns, strict=True)
+    spreads = [own for slicing, column in pairs for own in slices.fold_spreads(slicing, column.records)]
+    record = replace(model.record, deciles=shift.deciles(counted, model.record), fold_spreads=spreads)
     return dataclasses.replace(model, record=record, columns=columns)
 
 

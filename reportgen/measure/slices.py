@@ -1,11 +1,11 @@
 """Set the slices of one column against each other."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from reportgen.evaluation import Estimate, Slice
+from reportgen.evaluation import Estimate, FoldSpread, Slice
 from reportgen.measure.results import Column, Contrast, MeasuredSlice, Within
 from reportgen.metrics.counts import Counts, Part
 from reportgen.metrics.curves import as_amount
@@ -121,3 +121,22 @@ def _balanced_accuracies(slices: Sequence[MeasuredSlice]) -> dict[int, Contrast]
             "balanced_accuracy", float(recalls.mean()), float(others.mean()), two_sided(excess / se)
         )
     return contrasts
+
+
+def fold_spreads(slicing: Slicing, records: Sequence[Slice]) -> Iterator[FoldSpread]:
+    folds = [each.metrics for each in records if slicing.kind == "fold" and each.value not in slicing.rest]
+    for key in folds[0] if folds else ():
+        values = np.array([value for own in folds if (value := own[key].value) is not None])
+        if len(values) > 1:
+            mean, sd, lowest, highest = map(
+                float, (values.mean(), values.std(ddof=1), values.min(), values.max())
+            )
+            yield FoldSpread(
+                column=slicing.column,
+                metric=key,
+                folds=len(values),
+                mean=mean,
+                sd=sd,
+                lowest=lowest,
+                highest=highest,
+            )

@@ -1,9 +1,9 @@
 """Tabulate one column's slices: their measures, their calibration, and the ratios of their rates."""
 
-from reportgen.evaluation import Amount, Evaluation, Metrics, Model, Slice
+from reportgen.evaluation import Amount, Evaluation, FoldSpread, Metrics, Model, Slice
 from reportgen.formatting import amount, counted, named, number, percent
 from reportgen.plots.common import is_format_1, of_model, value_of
-from reportgen.render.measures import DASH, footnote, inline, stacked, title_of
+from reportgen.render.measures import DASH, footnote, inline, interval, shown, stacked, title_of
 from reportgen.render.parts import Column, Entry, Table, columns, entries
 from reportgen.render.text import clipped
 
@@ -140,3 +140,32 @@ def _tone(each: Slice, key: str) -> str:
     if key in each.worse_on:
         return "worse"
     return "off" if key in each.miscalibrated_on else "muted" if each.small else ""
+
+
+def folds_table(evaluation: Evaluation, column: str) -> Table | None:
+    spreads = {
+        model.name: {each.metric: each for each in model.fold_spreads if each.column == column}
+        for model in evaluation.models
+    }
+    wanted = (*(each.metric for each in evaluation.headlines), *TABLED[evaluation.task])
+    keys = [key for key in dict.fromkeys(wanted) if any(key in own for own in spreads.values())][
+        :MOST_MEASURES
+    ]
+    if not keys:
+        return None
+
+    def cell(key: str, spread: FoldSpread | None) -> Entry:
+        if spread is None:
+            return Entry(DASH, tone="muted")
+        text = f"{shown(key, spread.mean)} ± {shown(key, spread.sd)}"
+        return Entry(text, f"{interval(key, spread.lowest, spread.highest)} in {spread.folds}")
+
+    rows = [
+        [Entry(clipped(name, 40)), *(cell(key, own.get(key)) for key in keys)]
+        for name, own in spreads.items()
+    ]
+    note = (
+        "The mean ± the standard deviation, and beneath them the range in so many folds. Folds share training "
+        "rows, so the spread is no standard error."
+    )
+    return Table("Mean and spread over the folds", columns("Model", 13, *map(title_of, keys)), rows, note)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from reportgen.evaluation import FORMAT, Answer, Evaluation, Provenance, Question
+from reportgen.evaluation import FORMAT, Answer, Evaluation, Provenance, Question, SlicedBy
 from reportgen.evaluation import Sample as SampleRecord
 from reportgen.formatting import named
 from reportgen.measure.results import Measured
@@ -73,6 +73,9 @@ def review(measured: Measured, gates: Sequence[Gate], provenance: Provenance) ->
         provenance=provenance,
         candidate=candidate.name,
         primary=primary,
+        sliced_by=[
+            SlicedBy(column=own.column, kind=own.kind, rest=list(own.rest)) for own in problem.slicings
+        ],
         rare_event=sample.is_rare,
         samples=[_compared(each.record, every, [own.metric for own in shown]) for each in measured.samples],
     )

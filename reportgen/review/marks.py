@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reportgen.evaluation import Model, Reliability, ScoreView, Slice, SliceGap
 from reportgen.formatting import named, number, percent
+from reportgen.metrics.intervals import undefined
 from reportgen.review import cutoffs, sentences
 from reportgen.review.class_changes import class_changes
 from reportgen.review.comparisons import Rivalry
@@ -58,6 +59,9 @@ def _bands(reliability: Reliability, faults: Sequence[Fault], label: str | None)
 
 def _slice(evidence: Evidence, rivalry: Rivalry | None, record: Slice) -> Slice:
     place = Place(record.column, record.value)
+    if any((each.column, each.withheld) == place for each in evidence.sample.measured.problem.slicings):
+        hidden = dict.fromkeys(record.metrics, undefined("it would show single rows"))
+        return Slice(column=record.column, value=record.value, rows=record.rows, small=True, metrics=hidden)
     found = evidence.slices.marks[place]
     return replace(
         record,

@@ -37,20 +37,19 @@ def test_small_slices_are_pooled_without_their_names(read):
     assert sizes(read(table(repeated(a=9, b=5, ann=3, bob=2)), by="g")) == {"a": 9, "b": 5, POOL: 5}
 
 
-def test_a_pool_that_is_still_small_joins_the_smallest_slice():
+def test_a_pool_that_is_still_small_gives_its_size_alone(tmp_path):
     report = reportgen.evaluate(table(repeated(a=30, b=20, zelda=1)), by="g")
-    assert [(each.value, each.rows) for each in report.evaluation.models[0].slices] == [
-        ("a", 30),
-        (f"b + {POOL}", 21),
-    ]
-    assert "zelda" not in repr(report.evaluation)
+    *named, pool = report.models[0].slices
+    assert [(each.value, each.rows) for each in (*named, pool)] == [("a", 30), ("b", 20), (POOL, 1)]
+    assert ({each.value for each in pool.metrics.values()}, pool.events, pool.ratios) == ({None}, None, {})
+    assert "zelda" not in (report.save(tmp_path, format="html") / "report.html").read_text()
 
 
 def test_size_counts_the_rows_that_are_used(read):
     values = repeated(a=6, b=6, c=6)
     without = table(values) | {"score": [0.5, 0.25] * 6 + [0.5] + [None] * 5}
-    assert sizes(read(without, by="g")) == {"b": 6, f"a + {POOL}": 7}
-    assert f"a + {POOL}" in sizes(read(table(values, w=[1] * 13 + [0] * 5), by="g", weight="w"))
+    assert sizes(read(without, by="g")) == {"a": 6, "b": 6, POOL: 1}
+    assert POOL in sizes(read(table(values, w=[1] * 13 + [0] * 5), by="g", weight="w"))
     assert sizes(read(table(["a", "b", "c"], n=[5, 4, 3]), by="g", count="n")) == {"a": 5, POOL: 7}
 
 
@@ -58,7 +57,7 @@ def test_rows_that_another_model_lacks_do_not_count():
     full = table(repeated(a=10, b=12, c=6), id=np.arange(28))
     part = {name: values[:23] for name, values in full.items()}
     report = reportgen.compare({"old": full, "new": part}, id="id", by="g").evaluation
-    assert [each.value for each in report.models[0].slices] == ["b", f"a + {POOL}"]
+    assert [each.value for each in report.models[0].slices] == ["a", "b", POOL]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))

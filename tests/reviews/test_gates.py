@@ -96,9 +96,6 @@ def test_outputs_that_have_not_changed_pass_against_their_own_last_report(run_of
 
 
 def test_a_change_in_a_slice_since_the_last_report(table):
-    table = table.assign(
-        site=table.site.replace("north", "east")
-    )  # or its few rows would be pooled with west
     evaluate(table[:450], score="m=new", by="site").save("last", format="json")
     now = table[450:].assign(new=table.new.mask(table.site == "west", table.old))
     (found,) = evaluate(

@@ -1,11 +1,13 @@
 """Many models in a ranking, the classes that a challenger gains and loses, and names for the classes."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.metrics import recall_score
+from sklearn.metrics import recall_score, roc_auc_score
 
 import reportgen
 from reportgen import InputError, evaluate
+from reportgen.plots.periods import period_chart
 from reportgen.render.standings import standings
 
 
@@ -65,3 +67,17 @@ def test_the_pages_use_the_names_and_the_keys_stay(table, names):
 def test_names_that_do_not_fit_are_refused(table, names, words):
     with pytest.raises(InputError, match=words):
         evaluate(table, score="old", names=names)
+
+
+def test_folds_give_a_mean_and_spread_and_dates_a_timeline(table):
+    at = np.arange(len(table))
+    table = table.assign(fold=at % 5, day=pd.Timestamp("2026-01-01") + pd.to_timedelta(at // 5, "D"))
+    report = evaluate(table, score="new", by=["fold", "day:month", "site"])
+    aucs = [roc_auc_score(rows.y_true, rows.new) for _, rows in table.groupby("fold")]
+    (spread,) = (each for each in report.models[0].fold_spreads if each.metric == "roc_auc")
+    assert (spread.mean, spread.sd, spread.folds) == pytest.approx((np.mean(aucs), np.std(aucs, ddof=1), 5))
+    assert [each.kind for each in report.sliced_by] == ["fold", "date", "group"]
+    (line, *_) = period_chart(report.evaluation, report.sliced_by[1], "roc_auc").marks
+    monthly = [roc_auc_score(rows.y_true, rows.new) for _, rows in table.groupby(table.day.dt.month)]
+    assert line.y == pytest.approx(monthly)
+    assert "Mean and spread over the folds" in page(report)

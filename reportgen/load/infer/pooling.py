@@ -26,13 +26,7 @@ def pooled(cut: Cut, sizes: Mapping[int, float]) -> Cut:
     members = [at for at, size in sizes.items() if 0 < size < FEWEST_ROWS]
     if not members:
         return cut
-    name, host_named, small = POOL, "", counted(len(members), "slice")
-    large = [at for at, size in sizes.items() if size >= FEWEST_ROWS]
-    if large and sum(sizes[at] for at in members) < FEWEST_ROWS:
-        # Shown or not, a pool this small could be worked out as the whole less the other slices.
-        host = min(large, key=lambda at: (values[at] not in cut.slicing.rest, sizes[at], at))
-        members.append(host)
-        name, host_named = f"{values[host]} + {POOL}", f" with {quoted(values[host])}"
+    name, small = POOL, counted(len(members), "slice")
     while name in values:
         name += "*"
     kept = [at for at in range(len(values)) if at not in members]
@@ -48,6 +42,7 @@ def pooled(cut: Cut, sizes: Mapping[int, float]) -> Cut:
         )
     shown = tuple(values[at] for at in kept)
     rest = (*(value for value in cut.slicing.rest if value in shown), name)
-    slicing = replace(cut.slicing, values=(*shown, name), rest=rest)
-    sentence = f"{column} {POOLING}, by pooling {small} of under {FEWEST_ROWS} rows{host_named}."
+    withheld = name if sum(sizes[at] for at in members) < FEWEST_ROWS else None
+    slicing = replace(cut.slicing, values=(*shown, name), rest=rest, withheld=withheld)
+    sentence = f"{column} {POOLING}, by pooling {small} of under {FEWEST_ROWS} rows."
     return Cut(slicing, plan, (*cut.reading, sentence))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from reportgen.errors import InputError, quoted
+from reportgen.evaluation import SlicingKind
 from reportgen.load import names
 from reportgen.load.columns import Column, Raw
 from reportgen.load.hints import hint
@@ -19,7 +20,7 @@ from reportgen.load.infer.roles import Roles
 from reportgen.load.labels import MISSING_WORDS, is_fraction, naming_for, natural_order, spelling
 from reportgen.load.plan import Bands, Coding, Gap, Plan
 from reportgen.load.profile import Levels, Source
-from reportgen.predictions import Slicing, SlicingKind
+from reportgen.predictions import Slicing
 from reportgen.settings import Settings
 
 MOST_VALUES = 500

@@ -1,15 +1,26 @@
 """Build the Slices section, with forest plots and tables for each column."""
 
-from reportgen.evaluation import Evaluation, Model, Slice
+from reportgen.evaluation import Evaluation, Model, Slice, SlicedBy
 from reportgen.formatting import named
 from reportgen.plots.common import candidate_first, detailed_models, is_format_1
 from reportgen.plots.forests import forest_chart
+from reportgen.plots.periods import period_chart
 from reportgen.render.parts import Heading, Paragraph, Part, Section
-from reportgen.render.slice_tables import calibration_table, gaps_table, measures_table, ratios_table
+from reportgen.render.slice_tables import (
+    calibration_table,
+    folds_table,
+    gaps_table,
+    measures_table,
+    ratios_table,
+)
 
 PLOTTED = {
     "binary": ("roc_auc", "observed_expected_ratio", "recall", "fpr", "accuracy"),
     "multiclass": ("accuracy", "kappa"),
+}
+OVER_TIME = {
+    "binary": ("roc_auc", "observed_expected_ratio", "prevalence", "detection_prevalence", "recall", "fpr"),
+    "multiclass": ("accuracy", "balanced_accuracy"),
 }
 PLOTTED_IN_FORMAT_1 = PLOTTED | {"binary": ("roc_auc", "recall", "fpr", "detection_prevalence", "accuracy")}
 MOST_SLICES = 40
@@ -77,8 +88,11 @@ def _column(evaluation: Evaluation, column: str) -> list[Part | None]:
     # Format 1 has no table of ratios, so its rates need their plots.
     keys, most = (PLOTTED_IN_FORMAT_1, 4) if is_format_1(evaluation) else (PLOTTED, 2)
     forests = [forest_chart(evaluation, plotted, key) for key in keys[evaluation.task]]
-    parts: list[Part | None] = [*[forest for forest in forests if forest][:most]]
-    if left_out := len(leading) - len(plotted):
+    by = next((each for each in evaluation.sliced_by if each.column == column), None)
+    over_time = _timelines(evaluation, by) if by and by.kind == "date" else []
+    parts: list[Part | None] = over_time or [*[forest for forest in forests if forest][:most]]
+    parts.append(folds_table(evaluation, column))
+    if not over_time and (left_out := len(leading) - len(plotted)):
         text = f"The plots show the worse and the largest slices, and leave out {left_out:,}."
         parts.append(Paragraph(text, muted=True))
     tabled = {name: _most_telling(own, marked, max(MOST_SLICES, len(marked))) for name, own in slices.items()}
@@ -93,6 +107,11 @@ def _column(evaluation: Evaluation, column: str) -> list[Part | None]:
         text = f"The tables show the marked and the largest of {len(leading):,} slices; report.json has all."
         parts.append(Paragraph(text, muted=True))
     return parts
+
+
+def _timelines(evaluation: Evaluation, by: SlicedBy) -> list[Part | None]:
+    charts = [chart for key in OVER_TIME[evaluation.task] if (chart := period_chart(evaluation, by, key))]
+    return [*charts[:4]]
 
 
 def _is_marked(each: Slice) -> bool:
