@@ -57,7 +57,10 @@ class Curve(Record, frozen=True):
 
 
 class Histogram(Record, frozen=True):
-    """Rows between neighbouring edges. A bin holds its lower edge; the last holds both."""
+    """Rows between neighbouring edges. A bin holds its lower edge; the last holds both.
+
+    For reversed scores it holds its upper edge, as a threshold does.
+    """
 
     edges: list[float]
     positives: list[Amount]
@@ -68,6 +71,7 @@ class Decile(Record, frozen=True):
     """A tenth of the rows, from the top score down. `gain` and `cumulative_lift` include those above."""
 
     lowest_score: float
+    """For reversed scores, which are flagged from the bottom up, the highest."""
     rows: float
     positives: float
     rate: float
@@ -123,7 +127,7 @@ class ScoreView(Record, frozen=True):
 
 
 class Recalibration(Record, frozen=True):
-    """What a correction fitted on these same rows would give."""
+    """What a correction of the probabilities would give on these rows."""
 
     method: Literal["platt", "temperature"]
     log_loss: float
@@ -135,6 +139,31 @@ class Recalibration(Record, frozen=True):
     log_loss_optimism: float | None = None
     brier_optimism: float | None = None
     """Add these to the two losses for what the correction would give on other rows."""
+    fitted_on: str | None = None
+    """The sample that it was fitted on, which leaves no optimism. Null for these same rows."""
+
+
+class Chosen(Record, frozen=True):
+    """How a threshold was chosen."""
+
+    rule: str
+    """As --threshold spells it, such as fpr=0.01."""
+    sample: str | None
+    """Null for these same rows: the intervals and tests then allow for the choice."""
+
+
+class CutOff(Record, frozen=True):
+    """The result of flagging the rows from one observed score on. The others are passed."""
+
+    threshold: float
+    flagged: Amount
+    share_passed: float
+    rate_among_passed: float | None
+    """The share of the passed rows that are positive."""
+    recall: float | None
+    precision: float | None
+    fpr: float | None
+    total_cost: float | None = None
 
 
 class ThresholdTable(Record, frozen=True):
@@ -338,7 +367,7 @@ class Model(Record, frozen=True):
     decided_by: Literal["threshold", "top_score", "column"] | None
     """Null for raw scores without a threshold: there are then no decisions."""
     threshold: float | None
-    """Null unless the threshold decides."""
+    """Null unless the threshold decides. Scores of this or more are positive; reversed ones, this or less."""
     confusion: list[Cell]
     metrics: Metrics
     per_class: dict[str, Metrics] = {}
@@ -364,7 +393,11 @@ class Model(Record, frozen=True):
     shift: Shift | None = None
 
     # Two classes
+    chosen: Chosen | None = None
+    """Null unless a rule chose the threshold."""
     view: ScoreView | None = None
+    cut_offs: list[CutOff] = []
+    """From the top 0.1% of the rows down."""
     threshold_table: ThresholdTable | None = None
     best_thresholds: list[BestThreshold] = []
     cost_curve: Curve | None = None
@@ -389,6 +422,10 @@ class Model(Record, frozen=True):
     """Of a challenger, from the greatest loss of recall to the greatest gain; among many, only those ends."""
     averages_text: str | None = None
     """Why macro and micro differ for this model, in words."""
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.score_type == "reversed"
 
 
 class Finding(Record, frozen=True):

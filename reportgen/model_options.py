@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.formatting import MINUS
 
 ScoreType = Literal["probability", "logit", "raw", "reversed", "confidence"]
 RuleKind = Literal["fpr", "recall", "precision", "flagged", "top", "cost", "f1", "youden"]
-BEST: tuple[RuleKind, ...] = ("cost", "f1", "youden")
+Goal = Literal["youden_j", "f1", "expected_cost"]
+GOALS: dict[RuleKind, Goal] = {"cost": "expected_cost", "f1": "f1", "youden": "youden_j"}
 
 
 class ThresholdRule(NamedTuple):
@@ -18,6 +20,27 @@ class ThresholdRule(NamedTuple):
 
     def __str__(self) -> str:
         return self.kind if self.target is None else f"{self.kind}={self.target:.15g}"
+
+    @property
+    def goal(self) -> Goal:
+        """Of a rule without a target: the key of the measure whose best value it seeks."""
+        return GOALS[self.kind]
+
+    @property
+    def held(self) -> str:
+        """Of a rule with a target: the key of the measure that it holds there."""
+        return "detection_prevalence" if self.kind in ("flagged", "top") else self.kind
+
+    @property
+    def free(self) -> str | None:
+        """The key of the measure in which models differ once each meets the target."""
+        return None if self.target is None else "precision" if self.kind == "recall" else "recall"
+
+
+def threshold_text(threshold: float) -> str:
+    """With every digit, so that --threshold flags the same rows when it is given this."""
+    text = repr(threshold + 0.0).removesuffix(".0")
+    return MINUS + text[1:] if threshold < 0 else text
 
 
 def scope(text: str) -> tuple[str | None, str]:
@@ -56,7 +79,7 @@ def parse_threshold(text: str) -> float | ThresholdRule:
                 + near_miss(word.rstrip("<> "), kinds)
             )
         return number
-    if kind in BEST:
+    if kind in GOALS:
         if equals:
             raise InputError(f"--threshold {kind} seeks the best value, and takes no number.")
         return ThresholdRule(kind)
@@ -77,6 +100,6 @@ def parse_threshold(text: str) -> float | ThresholdRule:
 
 def _number(text: str) -> float:
     try:
-        return float(text)
+        return float(text.replace(MINUS, "-"))
     except ValueError:
         return math.nan

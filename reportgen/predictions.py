@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.evaluation import Rows, SlicingKind
-from reportgen.model_options import ScoreType
+from reportgen.evaluation import Recalibration, Rows, SlicingKind
+from reportgen.model_options import ScoreType, ThresholdRule
 from reportgen.settings import Settings
 
 
@@ -15,20 +15,39 @@ from reportgen.settings import Settings
 class ModelSpec:
     name: str
     score_type: ScoreType | None
-    """Null for labels alone. Two classes with a logit each count as one logit, their difference."""
+    """Null for labels alone. Two classes with a logit each count as one logit, their difference.
+    Reversed scores are negated as they are read, and are then raw ones."""
     decided_by: Literal["threshold", "top_score", "column"] | None
     threshold: float | None
-    """For two classes with scores, also where a column decides. Null for raw scores without one."""
+    """For two classes with scores, also where a column decides. Null for raw scores without one, and until
+    a rule is applied. It is on the user's scale; scores are compared with `cut`."""
     precision: Literal["float16", "float32", "float64"] = "float64"
     """What the scores came as."""
     bfloat16: bool = False
     """Before they were widened to float32."""
     complemented: bool = False
     """Some or all of the probabilities are 1 − p of what was given."""
+    is_reversed: bool = False
+    rule: ThresholdRule | None = None
+    tuned_on: str | None = None
+    """The other sample on which the rule was applied and `recalibration` was fitted."""
+    recalibration: Recalibration | None = None
+
+    @property
+    def given_as(self) -> ScoreType | None:
+        return "reversed" if self.is_reversed else self.score_type
+
+    @property
+    def awaits_threshold(self) -> bool:
+        return self.rule is not None and self.threshold is None
+
+    def oriented(self, scores: Floats) -> Floats:
+        """From the scale on which higher means positive to the user's, or back."""
+        return 0 - scores if self.is_reversed else scores
 
     def cuts(self, thresholds: Floats) -> Floats:
         """What a float64 score must reach to meet each threshold in the scores' own precision."""
-        cuts = self._rounded(thresholds)
+        cuts = self._rounded(self.oriented(thresholds))
         if self.complemented:
             # 1 − 0.9 falls just short of 0.1, so the threshold takes the same detour.
             mirrored = self._rounded(np.round(1 - thresholds, 15))

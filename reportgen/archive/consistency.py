@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sized
 from datetime import datetime
 
 from reportgen.archive.provenance import FINGERPRINT_DIGITS, MEAN_MORE_IF_STATED, TIME_FORMAT
-from reportgen.errors import listing, quoted
+from reportgen.errors import InputError, listing, quoted
 from reportgen.evaluation import Comparison, Curve, Evaluation, Histogram, Model, Record, ThresholdTable
+from reportgen.model_options import ThresholdRule, parse_threshold
 
 EVEN_ODDS: dict[str | None, float] = {"probability": 0.5, "confidence": 0.5, "logit": 0.0}
 
@@ -86,6 +87,13 @@ def _is_time(text: str) -> bool:
         return False
 
 
+def _is_rule(text: str) -> bool:
+    try:
+        return isinstance(parse_threshold(text), ThresholdRule)
+    except InputError:
+        return False
+
+
 def _unknown(kind: str, used: Iterable[str], known: Iterable[str]) -> Iterator[str]:
     if strangers := sorted(set(used) - set(known)):
         yield f"it refers to an unknown {kind}, {listing(strangers, most=3)}"
@@ -139,6 +147,8 @@ def _model_contradictions(model: Model, classes: list[str]) -> Iterator[str]:
         yield "a count of unanswered rows is negative"
     if any(cell.count < 0 for cell in model.confusion):
         yield "a count in the confusion matrix is negative"
+    if model.chosen and (model.threshold is None or not _is_rule(model.chosen.rule)):
+        yield f"{quoted(model.chosen.rule)} is no rule that chose a threshold for {quoted(model.name)}"
     figures = [model.view, model.threshold_table, model.top_label, model.equivocal_curve, model.cost_curve]
     groups = [model.class_views, model.averaged_rankings, model.decision_curves, model.prevalence_curves]
     if not all(map(_columns_align, [*figures, model.cost_line, *groups])):

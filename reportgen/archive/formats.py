@@ -176,7 +176,8 @@ _FIELDS_OF_1: dict[type, str] = {
 _FIELDS_NEW_IN_2: dict[type, str] = {
     records.Evaluation: "candidate primary names rare_event sliced_by samples",
     records.Rows: "clusters sample_prevalence",
-    records.Model: "unanswered against_guessing captions fold_spreads class_changes deciles shift",
+    records.Model: """unanswered against_guessing captions fold_spreads class_changes deciles shift chosen
+        cut_offs""",
     records.ScoreBins: "edges shares rows",
     records.Shift: "reference edges expected actual terms p_value",
     records.SampleModel: "name metrics known_as roc reliability differences",
@@ -184,7 +185,9 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
         source reason""",
     records.ScoreBand: "off",
     records.Reliability: "tested_bands",
-    records.Recalibration: "log_loss_optimism brier_optimism",
+    records.Recalibration: "log_loss_optimism brier_optimism fitted_on",
+    records.Chosen: "rule sample",
+    records.CutOff: "threshold flagged share_passed rate_among_passed recall precision fpr total_cost",
     records.BestThreshold: "cross_fitted",
     records.Slice: "events miscalibrated_on ratios disparate_on against_baseline",
     records.Comparison: "joint_low joint_high",

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.arrays import Floats, Integers, Mask
+from reportgen.count.choosing import chosen
 from reportgen.lazy import lazy
 from reportgen.metrics.confusion import Confusion
 from reportgen.metrics.counts import TOP_K, ClassRows, ClassScores, Losses, LossRows, Part, ScoredRows
@@ -15,7 +16,7 @@ from reportgen.metrics.losses import binary_losses, row_log_loss, row_losses
 from reportgen.metrics.numerics import blocks, sigmoid, softmax
 from reportgen.metrics.tally import Side, Steps, Tally
 from reportgen.metrics.variance import Design
-from reportgen.predictions import ModelSpec
+from reportgen.predictions import ModelSpec, Problem
 from reportgen.threads import both, each
 
 
@@ -69,6 +70,10 @@ class ModelRows(ABC):
     def class_scores(self) -> ClassScores | None:
         return None
 
+    def with_threshold(self, problem: Problem) -> Self:
+        """Apply its rule to these rows, unless it brings a threshold from another sample."""
+        return self
+
     @abstractmethod
     def top_class(self) -> Integers | None:
         """What the scores alone would decide."""
@@ -92,6 +97,12 @@ class BinaryRows(ModelRows):
 
     def confidence(self) -> Floats | None:
         return self.given
+
+    def with_threshold(self, problem: Problem) -> Self:
+        if self.given is None or not self.spec.awaits_threshold:
+            return self
+        tally = self.tally(ScoredRows(self.design, self.given, self.truth, self.positive))
+        return replace(self, spec=chosen(self.spec, tally, problem))
 
     @lazy
     def _loss_rows(self) -> LossRows:

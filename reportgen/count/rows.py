@@ -44,6 +44,8 @@ def count(predictions: Predictions, *, reweight: bool = True) -> Counts:
         # A row of no weight must not even offer its score as a threshold.
         kept = np.flatnonzero(weights.sum_w)
         models, slices = _among(models, kept), tuple(codes[kept] for codes in slices)
+    models = [model.with_threshold(problem) for model in models]
+    problem = replace(problem, models=tuple(model.spec for model in models))
 
     # First, so that their large temporaries are gone before the classes' tallies are made.
     class_scores = [model.class_scores() for model in models]

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.evaluation import Curve, Metrics, Model, ScoreView
+from reportgen.evaluation import Chosen, Curve, Metrics, Model, ScoreView
 from reportgen.measure import parts
+from reportgen.measure.choice import allowed_for, choice_of
 from reportgen.measure.measures import class_tables, in_catalogue_order, measured
 from reportgen.measure.results import Calibration, MeasuredModel, MeasuredSlice, Rate
+from reportgen.measure.reversing import on_own_scale
 from reportgen.metrics import bands, costs, curves, equivocal, rates, thresholds
 from reportgen.metrics.calibration import Forecast, Isotonic
 from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.metrics.choice import Choice
 from reportgen.metrics.counts import Counts, ModelCounts, Part
 from reportgen.metrics.decisions import BinaryDecisions
 from reportgen.metrics.measure import Basis
@@ -59,7 +62,8 @@ class Binary:
             ordered=problem.settings.ordered,
             positive=self.positive,
             prevalence=problem.settings.prevalence,
-            threshold=thresholds.threshold_probability(self.spec),
+            # A rule's threshold states no odds, so it has no net benefit.
+            threshold=None if self.spec.rule else thresholds.threshold_probability(self.spec),
         )
 
     @staticmethod
@@ -126,9 +130,10 @@ class Binary:
         metrics, bases = of_ranking | measured(everyone), [decisions, table, *filter(None, [ranked])]
         record = Model(
             name=spec.name,
-            score_type=spec.score_type,
+            score_type=spec.given_as,
             decided_by=spec.decided_by,
             threshold=spec.threshold if spec.decided_by == "threshold" else None,
+            chosen=Chosen(rule=str(spec.rule), sample=spec.tuned_on) if spec.rule else None,
             confusion=parts.cells(part.confusion, classes)[0] if decides else [],
             metrics={},
             disagreement=counted.disagreement,
@@ -147,13 +152,16 @@ class Binary:
         if ranked is not None and spec.threshold is not None:
             zone, curve = self._equivocal(counted, spec.threshold)
             metrics, record = metrics | zone, replace(record, equivocal_curve=curve)
-        metrics = in_catalogue_order(metrics)
-        of_classes = self._of_classes(metrics, decisions)
+        choice = choice_of(spec, part, decisions, table, ranked, record.best_thresholds)
+        metrics = in_catalogue_order(allowed_for(choice, metrics, [decisions, table]))
+        if spec.is_reversed:
+            record, metrics = on_own_scale(record, metrics)
+        of_classes = self._of_classes(metrics, decisions, choice)
         per_class = {label: measured(by_class[at]) | of_classes[at] for at, label in enumerate(classes)}
         return MeasuredModel(
             record=replace(record, metrics=metrics, per_class=per_class),
             metrics=metrics,
-            bases=bases,
+            bases=[*bases, *filter(None, [choice])],
             sizes=parts.effective_sizes(part, self.counts),
             calibration=[fitted.calibration] if fitted else [],
             recalibration_gain=parts.recalibration_gain(fitted.forecast) if fitted else None,
@@ -178,16 +186,20 @@ class Binary:
         bases = [forecast, bins, *parts.scoring(part, self.counts)]
         return MeasuredProbabilities(forecast, bins, *parts.calibration_of(forecast), bases, measured(*bases))
 
-    def _of_classes(self, metrics: Metrics, decisions: BinaryDecisions) -> dict[int, Metrics]:
+    def _of_classes(
+        self, metrics: Metrics, decisions: BinaryDecisions, choice: Choice | None
+    ) -> dict[int, Metrics]:
         """Each class is taken as the positive one, so that a requirement can name either."""
-        negative = 1 - self.positive
+        negative = self._table(decisions, 1 - self.positive)
         return {
             self.positive: {
                 key: each
                 for key, each in metrics.items()
                 if CATALOGUE[key].compute.reads in (OneClass, Ranked)
             },
-            negative: {} if self.spec.decided_by is None else measured(self._table(decisions, negative)),
+            negative.index: allowed_for(choice, measured(negative), [negative])
+            if self.spec.decided_by
+            else {},
         }
 
     def _with_curves(
@@ -217,13 +229,17 @@ class Binary:
         (tally,), matrix, spec = part.tallies, self.counts.problem.cost_matrix, self.spec
         of_quadrants = None if matrix is None else costs.quadrant_costs(matrix, self.positive)
         best = thresholds.best_thresholds(ranked.steps, ranked.corners, of_quadrants, ranked.cluster_effect)
-        marked = [
-            each for each in (spec.threshold, *(choice.threshold for choice in best)) if each is not None
-        ]
-        listed = np.union1d(thresholds.candidates(tally, probabilities=on_unit_scale), marked)
+        found = np.array([each.threshold for each in best if each.threshold is not None])
+        listed = spec.oriented(np.append(thresholds.candidates(tally, probabilities=on_unit_scale), found))
+        listed = np.union1d(listed, [] if spec.threshold is None else [spec.threshold])
+
+        def as_given(score: float | None) -> float | None:
+            return score and thresholds.shortest(float(spec.oriented(np.array(score))), tally, spec)
+
         return replace(
             record,
-            best_thresholds=best,
+            best_thresholds=[replace(each, threshold=as_given(each.threshold)) for each in best],
+            cut_offs=thresholds.cut_offs(tally, spec, of_quadrants),
             threshold_table=thresholds.threshold_table(tally, listed, spec.cuts(listed), of_quadrants),
             cost_curve=costs.cost_curve(ranked.steps, ranked.corners) if best else None,
         )
@@ -237,7 +253,7 @@ class Binary:
         )
         centre, (low, high) = thresholds.threshold_probability(self.spec), (0.0, 1.0)
         if centre is None:
-            centre, (low, high) = threshold, curves.finite_range(tally)
+            centre, (low, high) = float(self.spec.oriented(np.array(threshold))), curves.finite_range(tally)
         outside = equivocal.outside_two_sided(
             tally.mapped(to_scale),
             centre,

@@ -14,6 +14,7 @@ from reportgen.measure.results import Measured, MeasuredModel
 from reportgen.metrics.costs import fixed_costs
 from reportgen.metrics.counts import Counts, ModelCounts
 from reportgen.metrics.curves import as_amount
+from reportgen.metrics.recalibration import judged
 from reportgen.predictions import ModelSpec
 from reportgen.threads import each
 
@@ -47,6 +48,8 @@ def _model(counts: Counts, counted: ModelCounts, spec: ModelSpec) -> MeasuredMod
     pairs = zip(counts.problem.slicings, columns, strict=True)
     spreads = [own for slicing, column in pairs for own in slices.fold_spreads(slicing, column.records)]
     record = replace(model.record, deciles=shift.deciles(counted, model.record), fold_spreads=spreads)
+    if spec.tuned_on is not None:
+        record = replace(record, recalibration=judged(counted, spec, counts))
     return dataclasses.replace(model, record=record, columns=columns)
 
 

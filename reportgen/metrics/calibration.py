@@ -212,28 +212,34 @@ def spiegelhalter(forecast: Forecast) -> Estimate:
     return point(excess / math.sqrt(variance * forecast.design_effect * effect))
 
 
-def _platt(forecast: Forecast) -> Recalibration | None:
-    """Platt (1999), with the optimism of two fitted coefficients (Akaike 1974)."""
-    if not isinstance(fit := forecast.slope, Fit):
-        return None
+def platt_losses(forecast: Forecast, intercept: float, slope: float) -> tuple[float, float]:
+    """The Brier score and the log loss after this correction."""
     total, brier, log_loss = forecast.tally.total, 0.0, 0.0
     for sign, side in zip((1, -1), forecast.logits.sides, strict=True):
         for block in blocks(len(side.scores)):
             logits = np.clip(side.scores[block], -LARGEST_SCORE, LARGEST_SCORE)
-            of_truth = sigmoid(sign * fit.intercept + sign * fit.slope * logits)
+            of_truth = sigmoid(sign * intercept + sign * slope * logits)
             brier += dot(side.sum_w[block], (1 - of_truth) ** 2)
             log_loss += dot(side.sum_w[block], row_log_loss(of_truth))
+    return brier / total, log_loss / total
+
+
+def _platt(forecast: Forecast) -> Recalibration | None:
+    """Platt (1999), with the optimism of two fitted coefficients (Akaike 1974)."""
+    if not isinstance(fit := forecast.slope, Fit):
+        return None
+    brier, log_loss = platt_losses(forecast, fit.intercept, fit.slope)
     fitted = np.concatenate([sigmoid(fit.intercept + fit.slope * group.logits) for group in forecast.rough])
     spreads = np.concatenate([group.sum_w for group in forecast.rough]) * fitted * (1 - fitted)
     spread, second = float(spreads.sum()), dot(spreads, fitted, 1 - fitted)
     effect = forecast.residual_effect
-    optimism = None if effect is None else 2 * forecast.design_effect * effect / total
+    optimism = None if effect is None else 2 * forecast.design_effect * effect / forecast.tally.total
     return Recalibration(
         method="platt",
         intercept=fit.intercept,
         slope=fit.slope,
-        brier=brier / total,
-        log_loss=log_loss / total,
+        brier=brier,
+        log_loss=log_loss,
         log_loss_optimism=optimism,
         # A small change of probability moves the Brier score by 2p(1 − p) times what it moves the log loss.
         brier_optimism=None if optimism is None or not spread else optimism * 2 * second / spread,

@@ -8,11 +8,10 @@ import numpy as np
 
 from reportgen.arrays import Floats, Integers
 from reportgen.evaluation import Curve, Estimate
-from reportgen.metrics import paired
 from reportgen.metrics.agreement import with_worst_row
 from reportgen.metrics.confusion import Confusion, Quadrants
 from reportgen.metrics.curves import curve
-from reportgen.metrics.decisions import BinaryDecisions, Decisions, Formula, OfMatrix, of_tables
+from reportgen.metrics.decisions import BinaryDecisions, Decisions, Formula, of_tables
 from reportgen.metrics.intervals import point, undefined
 from reportgen.metrics.numerics import ratio
 from reportgen.metrics.rates import (
@@ -28,6 +27,7 @@ from reportgen.metrics.rates import (
 )
 from reportgen.metrics.tables import Share
 from reportgen.metrics.tally import Steps, Tally
+from reportgen.metrics.variance import Errors
 
 FREE = "no error that can occur costs anything"
 PRICED_BELOW = undefined("an error is priced below the right decision")
@@ -73,13 +73,11 @@ def cheapest_guess(decisions: Decisions, *, per_row: bool) -> float:
     return cheapest / decisions.confusion.total if per_row else cheapest
 
 
-def against_guessing(decisions: Decisions, cost_matrix: Floats) -> tuple[int, paired.Difference | None]:
-    """The cheapest fixed decision, and the paired test of the model's extra cost per row."""
+def against_guessing(decisions: Decisions, cost_matrix: Floats) -> tuple[int, Errors | None]:
+    """The cheapest fixed decision, and the errors of the model's extra cost per row."""
     always = int(fixed_costs(cost_matrix, decisions.counts.positives).argmin())
     extra = _mean_of_cells(decisions, with_worst_row(cost_matrix) - cost_matrix[always])
-    errors = decisions.errors(extra.influence(), by_class=False)
-    value = float(extra.of(decisions.confusion))
-    return always, None if errors is None else paired.from_errors(value, errors, OfMatrix.paired_method)
+    return always, decisions.errors(extra.influence(), by_class=False)
 
 
 def net_benefit_costs(threshold: float, positive: int) -> Floats:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 
 from reportgen.arrays import Floats, Integers
-from reportgen.evaluation import BestThreshold, ThresholdTable
+from reportgen.evaluation import BestThreshold, CutOff, ThresholdTable
 from reportgen.metrics import curves, rates
 from reportgen.metrics.agreement import mcc
 from reportgen.metrics.bootstrap import SEED
@@ -15,6 +14,7 @@ from reportgen.metrics.confusion import Quadrants
 from reportgen.metrics.costs import total_cost
 from reportgen.metrics.numerics import DUST, first_best, ratio, sigmoid
 from reportgen.metrics.tally import Steps, Tally
+from reportgen.model_options import Goal
 from reportgen.predictions import ModelSpec
 
 GRID_POINTS = 100
@@ -33,7 +33,7 @@ TABLED = {
     "youden_j": rates.YOUDEN_J,
     "detection_prevalence": rates.SELECTION_RATE,
 }
-Goal = Literal["youden_j", "f1", "expected_cost"]
+CUT_OFF_SHARES = np.array([0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8])
 
 
 def _measures(counts: Quadrants, costs: Quadrants | None) -> dict[str, list[float | None]]:
@@ -51,11 +51,12 @@ def _measures(counts: Quadrants, costs: Quadrants | None) -> dict[str, list[floa
     }
 
 
-def _goals(costs: Quadrants | None) -> dict[Goal, Callable[[Quadrants], Floats]]:
-    goals: dict[Goal, Callable[[Quadrants], Floats]] = {"youden_j": rates.YOUDEN_J.of, "f1": rates.F1.of}
+def goals(costs: Quadrants | None) -> dict[Goal, Callable[[Quadrants], Floats]]:
+    """More is better in each."""
+    known: dict[Goal, Callable[[Quadrants], Floats]] = {"youden_j": rates.YOUDEN_J.of, "f1": rates.F1.of}
     if costs is not None:
-        goals["expected_cost"] = lambda counts: -ratio(total_cost(counts, costs), counts.total)
-    return goals
+        known["expected_cost"] = lambda counts: -ratio(total_cost(counts, costs), counts.total)
+    return known
 
 
 def _folds(steps: Steps, corners: Integers) -> tuple[Floats, Floats]:
@@ -90,7 +91,7 @@ def best_thresholds(
     if not (steps.positives and steps.negatives):
         return []
     folds, best = _folds(steps, corners), []
-    for name, goal in _goals(costs).items():
+    for name, goal in goals(costs).items():
         first = int(name == "youden_j")  # flagging nothing has no threshold, and J never needs it
         place = int(corners[first + first_best(goal(steps.quadrants(corners[first:])))])
         threshold = float(steps.scores[place - 1]) if place else None
@@ -150,6 +151,38 @@ def threshold_table(
     return ThresholdTable(
         thresholds=thresholds.tolist(), tp=tp, fp=fp, fn=fn, tn=tn, measures=_measures(counts, costs)
     )
+
+
+def shortest(threshold: float, tally: Tally, spec: ModelSpec) -> float:
+    """An observed score without the digits that widening a float32, or taking it from 1, has added."""
+    if spec.precision == "float64" and not spec.complemented:
+        return threshold
+    tolerance = 1e-11 if spec.precision == "float64" else 2.0**-24
+    rounded = np.array([float(f"{threshold:.{digits}g}") for digits in range(1, 18)])
+    flagged = tally.at(spec.cuts(rounded))[0].flagged
+    is_same = (flagged == flagged[-1]) & (abs(rounded - threshold) <= tolerance * abs(threshold))
+    return float(rounded[is_same.argmax()])
+
+
+def cut_offs(tally: Tally, spec: ModelSpec, costs: Quadrants | None) -> list[CutOff]:
+    """For each share of the rows, the first score that flags as many. Ties can make two shares one row."""
+    scores = np.unique(tally.quantiles(CUT_OFF_SHARES))[::-1]
+    thresholds = [shortest(each, tally, spec) for each in spec.oriented(scores[np.isfinite(scores)]).tolist()]
+    counts = tally.at(spec.cuts(np.array(thresholds)))[0]
+    measures, passed = _measures(counts, costs), counts.fn + counts.tn
+    return [
+        CutOff(
+            threshold=thresholds[at],
+            flagged=curves.as_amount(float(counts.flagged[at])),
+            share_passed=float(passed[at] / counts.total[at]),
+            rate_among_passed=float(counts.fn[at] / passed[at]) if passed[at] else None,
+            recall=measures["recall"][at],
+            precision=measures["precision"][at],
+            fpr=measures["fpr"][at],
+            total_cost=None if costs is None else measures["total_cost"][at],
+        )
+        for at in np.unique(counts.flagged, return_index=True)[1].tolist()
+    ]
 
 
 def threshold_probability(spec: ModelSpec) -> float | None:

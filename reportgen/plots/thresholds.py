@@ -1,7 +1,8 @@
 """Chart how the measures change with the threshold, the prevalence and an equivocal zone."""
 
 from reportgen.evaluation import Evaluation, Model
-from reportgen.formatting import number, percent, score
+from reportgen.formatting import number, percent
+from reportgen.model_options import threshold_text
 from reportgen.plots import theme
 from reportgen.plots.chart import (
     Axis,
@@ -38,10 +39,10 @@ def measures_chart(evaluation: Evaluation, model: Model) -> Chart | None:
         Line(title, table.thresholds, table.measures[key], theme.series_pen(index))
         for index, (key, title) in enumerate(PLOTTED_MEASURES.items())
     ]
-    caption = "A higher threshold gives up recall for specificity."
+    caption = f"A {'lower' if model.is_reversed else 'higher'} threshold gives up recall for specificity."
     best = next((best for best in model.best_thresholds if best.measure == "f1"), None)
     if best and best.threshold is not None:
-        caption = f"On these rows F1 peaks at a threshold of {score(best.threshold)}."
+        caption = f"On these rows F1 peaks at a threshold of {threshold_text(best.threshold)}."
         if (expected := best.cross_fitted.get("f1")) is not None:
             caption += f" On other rows, expect {number(expected)} there."
         if (own := value_of(model.metrics, "f1")) is not None:
@@ -123,6 +124,8 @@ def threshold_axis(evaluation: Evaluation, model: Model, thresholds: list[float]
     scale = score_name(model)
     if scale == "Probability":
         return probability_axis("Threshold", rare=is_rare(evaluation))
+    if model.is_reversed:
+        return axis_over("Threshold (this score or less is flagged)", thresholds)
     return axis_over("Threshold (logit)" if scale == "Logit" else "Threshold (score)", thresholds)
 
 

@@ -6,7 +6,8 @@ The script only looks up a stop and shows it, so the browser can never disagree 
 from dataclasses import dataclass, replace
 
 from reportgen.evaluation import Evaluation, Model, ThresholdTable
-from reportgen.formatting import amount, score
+from reportgen.formatting import amount
+from reportgen.model_options import threshold_text
 from reportgen.plots import theme
 from reportgen.plots.chart import Chart, Line
 from reportgen.plots.common import candidate_first
@@ -53,7 +54,7 @@ def _explorer(evaluation: Evaluation, model: Model) -> Explorer | None:
         replace(
             scores,
             title="Scores by true class",
-            caption="Rows at or to the right of the line are flagged.",
+            caption=f"Rows at or to the {'left' if model.is_reversed else 'right'} of the line are flagged.",
             marks=scores.marks[:2],
         ),
         Chart("ROC", "The dot is the chosen threshold.", FPR, RECALL, [roc, replace(DIAGONAL, label="")]),
@@ -70,7 +71,7 @@ def _explorer(evaluation: Evaluation, model: Model) -> Explorer | None:
         [None if x is None or y is None else (each.frame.left(x), each.frame.top(y)) for x, y in stops]
         for each, stops in zip(figures, points, strict=True)
     ]
-    texts = {"threshold": [score(threshold) for threshold in table.thresholds]}
+    texts = {"threshold": [threshold_text(threshold) for threshold in table.thresholds]}
     texts |= {name: [amount(count) for count in getattr(table, name)] for name in COUNTS}
     texts |= {key: [shown(key, value) for value in values] for key, values in measures.items()}
     return Explorer(

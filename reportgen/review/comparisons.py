@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.evaluation import Comparison
 from reportgen.lazy import lazy
-from reportgen.measure.comparison import difference
+from reportgen.measure.comparison import difference, rechosen_difference
 from reportgen.measure.results import Measured, MeasuredPart
 from reportgen.metrics.catalogue import ALIASES, CATALOGUE
 from reportgen.metrics.measure import Direction
+from reportgen.metrics.paired import Difference
 from reportgen.metrics.ranking import Ranked
 from reportgen.metrics.variance import TAIL
+from reportgen.model_options import ThresholdRule
 from reportgen.review import cutoffs
 from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.calibration import Place
@@ -40,6 +42,10 @@ ALWAYS_COMPARED = (
     "brier",
     "expected_cost",
 )
+OTHER_OPERATING_POINTS = (
+    "the two thresholds land at different points on these rows, and with both held to the rule here the "
+    "difference is not clear"
+)
 
 
 def primary_key(text: str) -> str:
@@ -54,13 +60,21 @@ def primary_key(text: str) -> str:
     return measure.key
 
 
+def shared_rule(measured: Measured) -> ThresholdRule | None:
+    """Under different rules, more recall or precision would only show a different trade."""
+    rules = {spec.rule for spec in measured.problem.models}
+    return rules.pop() if len(rules) == 1 else None
+
+
 def primary_of(measured: Measured) -> str | None:
     """Null if the models share none of the usual measures."""
     shared = [
         key for key in measured.models[0].metrics if all(key in model.metrics for model in measured.models)
     ]
     if (stated := measured.problem.settings.primary) is None:
-        return next((key for key in ("expected_cost", "roc_auc", "balanced_accuracy") if key in shared), None)
+        rule = shared_rule(measured)
+        usual = ("expected_cost", rule and rule.free, "roc_auc", "balanced_accuracy")
+        return next((key for key in usual if key in shared), None)
     if (key := primary_key(stated)) not in shared:
         raise InputError(
             f"--primary {key} is not available for every model on this input. Available: "
@@ -155,7 +169,23 @@ class Rivalry:
                 "too few for the test"
             )
             return Judged(replace(comparison, outcome="not tested", reason=reason), False)
+        if (
+            key == self.primary
+            and outcome in ("better", "worse")
+            and self._comes_from_tuning(found, own, other)
+        ):
+            return Judged(replace(comparison, outcome="not tested", reason=OTHER_OPERATING_POINTS), False)
         lost = -gain(key, found.value, reference.value)
         return Judged(
             comparison, outcome == "not tested" and lost > least_that_matters(key, reference.value, sample)
         )
+
+    def _comes_from_tuning(self, found: Difference, own: MeasuredPart, other: MeasuredPart) -> bool:
+        """A threshold from another sample may land looser than its rival's, which looks like more recall."""
+        rule = shared_rule(self.baseline.sample.measured)
+        if rule is None or rule.free is None or rule.free != self.primary:
+            return False
+        if (matched := rechosen_difference(rule.free, own, other)) is None:
+            return False
+        is_clear = matched.p_value is not None and matched.p_value < 2 * cutoffs.ALPHA  # one side counts
+        return not (is_clear and matched.value * found.value > 0)

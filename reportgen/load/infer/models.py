@@ -12,9 +12,9 @@ from reportgen.load.infer.gaps import NO_PREDICTION, NO_SCORE
 from reportgen.load.infer.positive import scored_class
 from reportgen.load.plan import NO_ANSWER, Gap, ModelPlan, Scoring, Step
 from reportgen.load.profile import Extent, Levels
-from reportgen.model_options import ScoreType
+from reportgen.model_options import ScoreType, ThresholdRule
 from reportgen.predictions import ModelSpec
-from reportgen.settings import Settings, flag
+from reportgen.settings import Settings
 
 Decider = Literal["threshold", "top_score", "column"] | None
 
@@ -68,9 +68,13 @@ def binary_model(
     if scores is None:
         return _model(model, classes, levels, decided_by="column")
     stated = settings.threshold_of(model.model)
-    threshold = stated if isinstance(stated, float) else DEFAULT_THRESHOLDS.get(scores.kind)
-    decided_by: Decider = "column" if model.decides else None if threshold is None else "threshold"
+    threshold = DEFAULT_THRESHOLDS.get(scores.kind) if stated is None else stated
     scored = _binary_scoring(model, scores, classes, positive)
+    if isinstance(stated, ThresholdRule) and model.decides and model.prediction:
+        overruled = f"The rule {stated} makes the decisions, not column {quoted(model.prediction.name)}."
+        scored = replace(scored, sentence=f"{scored.sentence} {overruled}")
+        model = replace(model, decides=False, prediction=model.prediction if model.confidence else None)
+    decided_by: Decider = "column" if model.decides else None if threshold is None else "threshold"
     found = _model(model, classes, levels, decided_by=decided_by, scored=scored, threshold=threshold)
     if model.confidence and not model.decides and settings.unanswered != "skip":
         # A threshold on `NO_OPINION` would turn no answer into a right one half of the time.
@@ -92,6 +96,9 @@ def multiclass_model(
 def _binary_scoring(model: Candidate, scores: Scores, classes: Classes, positive: int) -> Scored:
     if model.confidence:
         return _confidence(model, scores, "confidence")
+    if scores.kind == "reversed":
+        marks = f"low values mark {quoted(classes.names[positive])}"
+        return Scored(scores, f"Column {quoted(model.name)} is a raw score on which {marks}.", step="negate")
     if not model.lone:
         both = _each_class(model, scores, classes)
         yes, no = both.picks[positive], both.picks[1 - positive]
@@ -133,9 +140,10 @@ def _model(
     *,
     decided_by: Decider,
     scored: Scored | None = None,
-    threshold: float | None = None,
+    threshold: float | ThresholdRule | None = None,
 ) -> Model:
-    spec = ModelSpec(name=model.model, score_type=None, decided_by=decided_by, threshold=threshold)
+    rule, number = (threshold, None) if isinstance(threshold, ThresholdRule) else (None, threshold)
+    spec = ModelSpec(name=model.model, score_type=None, decided_by=decided_by, threshold=number, rule=rule)
     scoring, predicted, reading = None, None, []
     if scored:
         kind, extent = scored.scores.kind, scored.scores.extent
@@ -143,7 +151,8 @@ def _model(
         scoring = Scoring(group=model.scores, picks=scored.picks, clip=clip, step=scored.step)
         spec = replace(
             spec,
-            score_type=kind,
+            score_type="raw" if kind == "reversed" else kind,
+            is_reversed=kind == "reversed",
             precision="float64" if scored.step == "subtract" else extent.precision,
             bfloat16=scored.step != "subtract" and all(column.bfloat16 for column in model.scores),
             complemented=scored.step in ("complement", "confidence"),
@@ -162,38 +171,3 @@ def _model(
         unanswered=Gap(cause=NO_PREDICTION, codings=(predicted,) if predicted else (), positions=NO_ANSWER),
     )
     return Model(spec, plan, reading)
-
-
-def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Settings) -> None:
-    """A flag that would be ignored is refused, so that nobody believes that it took effect."""
-
-    def refuse(fields: Sequence[str], why: str) -> None:
-        for field in fields:
-            if getattr(settings, field) not in (None, {}):
-                raise InputError(f"{flag(field)} {why}")
-
-    models = [spec.name for spec in specs]
-    if len(set(models)) < len(models):
-        raise InputError(f"Two models have the same name: {listing(models)}. Give each column once.")
-    binary = len(classes.names) == 2
-    if not binary:
-        many = f"is for two classes, but there are {len(classes.names):,}: {listing(classes.names, 8)}."
-        refuse(["cost"], f"{many} Price each error in a file, with --costs.")
-        refuse(["positive", "threshold", "prevalence"], f"{many} Leave it out.")
-    kinds = {spec.score_type for spec in specs}
-    if None in kinds:
-        refuse(["threshold", "equivocal", "score_type"], "needs scores. Name them with --score.")
-    if any(spec.decided_by is None for spec in specs):
-        refuse(["cost", "costs"], "needs decisions, and raw scores make none. Give --threshold.")
-    if "raw" in kinds and settings.threshold is None:
-        why = (
-            "needs a --threshold for raw scores."
-            if binary
-            else "needs probabilities or logits, not raw scores."
-        )
-        refuse(["equivocal"], why)
-    if isinstance(settings.threshold, float) and kinds & {"probability", "confidence"}:
-        if "logit" in kinds:
-            refuse(["threshold"], "cannot serve both probabilities and logits. Save the models on one scale.")
-        if not 0 <= settings.threshold <= 1:
-            refuse(["threshold"], f"must lie between 0 and 1 for probabilities, not {settings.threshold:g}.")

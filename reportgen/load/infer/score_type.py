@@ -22,7 +22,12 @@ LARGEST = sys.float_info.max
 def score_type(source: Source, model: Candidate, extent: Extent, settings: Settings) -> ScoreType:
     group = model.scores
     kind = settings.score_type_of(model.model) or _inferred(source, model, extent)
-    if kind == "raw":
+    if kind == "reversed" and not model.lone:
+        raise InputError(
+            f"--score-type reversed is for two classes and one score column, which {quoted(model.name)} is "
+            "not. Name the one column with --score, or negate the scores and give --score-type raw."
+        )
+    if kind in ("raw", "reversed"):
         _check_finite(source, group, extent, low=-LARGEST)
     elif kind == "logit":
         if not model.lone:
@@ -69,6 +74,11 @@ def _check_unit_range(source: Source, group: Group, extent: Extent) -> None:
         raise InputError(
             f"{at}: {at.value} is not a probability; the scores run from {extent.low:g} to {extent.high:g}. "
             "Give --score-type logit for log-odds, or --score-type raw for scores that only rank."
+            + (
+                " If low scores mark the positive class, give --score-type reversed."
+                if len(group) == 1
+                else ""
+            )
             + (" If they are percentages, write them as 83% or 0.83." if percent else "")
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.evaluation import Evaluation, Model
-from reportgen.formatting import amount, counted, named, percent, score
+from reportgen.formatting import amount, counted, named, percent
 from reportgen.metrics.catalogue.multiclass import AVERAGED_DECISIONS, AVERAGED_RANKINGS, WAYS_TO_AVERAGE
 from reportgen.plots.common import of_model
 from reportgen.plots.matrices import MOST_CLASSES, OUTCOMES, commonest_errors, confusion_matrix, shown_classes
@@ -16,6 +16,7 @@ from reportgen.render.measures import (
     stacked,
     title_of,
 )
+from reportgen.render.operating_point import choosing, flagged_scores
 from reportgen.render.parts import Column, Entry, Paragraph, Part, Section, Table, columns, entries, missing
 from reportgen.render.text import clipped
 
@@ -28,7 +29,9 @@ def decisions_section(evaluation: Evaluation) -> Section:
         text = "Raw scores make no decisions by themselves. Give --threshold or --pred to fill this section."
         coverage = measure_tables("Rows answered", metrics_by_model(evaluation), ["coverage"])
         return Section("decisions", "Decisions", [*missing(text), *coverage])
-    parts: list[Part | None] = [Paragraph(_rules(evaluation, deciding))]
+    parts: list[Part | None] = [
+        Paragraph(" ".join([_rules(evaluation, deciding), *choosing(evaluation, most=None)]))
+    ]
     by_model = metrics_by_model(evaluation)
     keys = family("Decisions") + [key for key in family("Many classes") if key != "roc_auc_hand_till"]
     if evaluation.task == "binary":  # more classes have a table of averages
@@ -64,7 +67,7 @@ def _rules(evaluation: Evaluation, deciding: list[Model]) -> str:
 def _rule(evaluation: Evaluation, model: Model, who: str) -> str:
     if model.threshold is not None:
         positive = named(evaluation.positive or "", 40)
-        return f"{who} predicts {positive} when its score is {score(model.threshold)} or more."
+        return f"{who} predicts {positive} when its score is {flagged_scores(model)}."
     if model.decided_by == "top_score":
         return f"{who} predicts the class with the highest score."
     rule = f"{who} is judged on the classes in its prediction column."

@@ -56,8 +56,15 @@ def probabilities_section(evaluation: Evaluation) -> Section:
 def _recalibration(evaluation: Evaluation, model: Model) -> Paragraph | None:
     fit = model.recalibration
     log_loss, brier = value_of(model.metrics, "log_loss"), value_of(model.metrics, "brier")
-    if fit is None or log_loss is None or brier is None:
+    whom = f" {named(model.name, 40)}" if len(evaluation.models) > 1 else ""
+    if log_loss is None or brier is None:
         return None
+    if fit is None:
+        sample = evaluation.provenance.settings.tune_on
+        whose = whom and f" of{whom}"
+        return (
+            Paragraph(f"No recalibration{whose} could be fitted on {named(sample, 40)}.") if sample else None
+        )
     if fit.temperature is not None:
         how = f"dividing the logits by a temperature of {number(fit.temperature)}"
     elif fit.slope is not None and fit.intercept is not None:
@@ -65,8 +72,13 @@ def _recalibration(evaluation: Evaluation, model: Model) -> Paragraph | None:
         how = f"Platt scaling, sigmoid({number(fit.intercept)} {sign} {number(abs(fit.slope))} × logit),"
     else:
         return None
-    whom = f" {named(model.name, 40)}" if len(evaluation.models) > 1 else ""
     opening = f"Recalibrating{whom} by {how}"
+    if fit.fitted_on is not None:
+        return Paragraph(
+            f"{opening} takes the log loss from {number(log_loss)} to {number(fit.log_loss)} and the Brier "
+            f"score from {number(brier)} to {number(fit.brier)}. It was fitted on the sample "
+            f"{named(fit.fitted_on, 40)} and is judged on these rows, so there is no optimism to take off."
+        )
     if fit.log_loss_optimism is None:
         if number(log_loss) == number(fit.log_loss):
             return Paragraph(f"{opening} would gain next to nothing, even on these same rows.")

@@ -1,7 +1,8 @@
 """Build the section on thresholds, costs, prevalence and the equivocal zone."""
 
 from reportgen.evaluation import BestThreshold, Evaluation, Model
-from reportgen.formatting import amount, named, number, score, series
+from reportgen.formatting import amount, named, number, percent, series
+from reportgen.model_options import threshold_text
 from reportgen.plots import costs
 from reportgen.plots import thresholds as charts
 from reportgen.plots.common import detailed_models, of_model, reweighted_note, value_of
@@ -31,6 +32,7 @@ def thresholds_section(evaluation: Evaluation) -> Section:
         charts.prevalence_chart(evaluation),
         charts.equivocal_chart(evaluation),
     ]
+    parts += [_cut_off_table(evaluation, each) for each in detailed_models(evaluation)]
     parts += [_best_table(evaluation, each) for each in evaluation.models]
     parts += [_policy_table(evaluation), _cost_matrix_table(evaluation), _guessing_table(evaluation)]
     requested = family("Prevalence, costs and equivocal zone")
@@ -52,6 +54,47 @@ def _what_else(evaluation: Evaluation, model: Model) -> Part | None:
     return missing(f"Give {series(open_offers)}.")[0] if open_offers else None
 
 
+def _cut_off_table(evaluation: Evaluation, model: Model) -> Table | None:
+    if not model.cut_offs:
+        return None
+    rows = [
+        entries(
+            threshold_text(each.threshold),
+            amount(each.flagged),
+            *(
+                "undefined" if share is None else percent(share, 2 if share < 0.1 else 1)
+                for share in (
+                    each.share_passed,
+                    each.rate_among_passed,
+                    each.recall,
+                    each.precision,
+                    each.fpr,
+                )
+            ),
+            *([] if each.total_cost is None else [amount(each.total_cost)]),
+        )
+        for each in model.cut_offs
+    ]
+    titles = [
+        "Rows flagged",
+        "Share passed",
+        "Rate among passed",
+        "Recall",
+        "Precision",
+        "False-positive rate",
+    ]
+    widest = max(len(row[0].text) for row in rows)
+    heads = columns("Threshold", max(12, widest + 2), *titles, *["Total cost"] * bool(evaluation.costs))
+    note = (
+        f"Rows with this score or {'less' if model.is_reversed else 'more'} are flagged, and the others are "
+        "passed. The rate among the passed is the share of them that are positive."
+    )
+    if any(entry.text == "undefined" for row in rows for entry in row):
+        note += " A share is undefined where there is no row to divide by."
+    note += threshold_caveat(model) + reweighted_note(evaluation)
+    return Table(of_model("Cut-offs", evaluation, model), heads, rows, note)
+
+
 def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
     if not model.best_thresholds:
         return None
@@ -64,11 +107,11 @@ def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
             cells.get((flagged, truly), 0) for flagged in (True, False) for truly in (flagged, not flagged)
         ]
         tp, fp, tn, fn = counts
-        cut = "column" if model.threshold is None else score(model.threshold)
+        cut = "column" if model.threshold is None else threshold_text(model.threshold)
         values = [shown(key, value_of(model.metrics, key)) for key in keys]
         rows.append(entries("As evaluated", cut, *map(amount, (tp, fp, fn, tn)), *values))
     for best in model.best_thresholds:
-        cut = "flag none" if best.threshold is None else score(best.threshold)
+        cut = "flag none" if best.threshold is None else threshold_text(best.threshold)
         cells_there = map(amount, (best.tp, best.fp, best.fn, best.tn))
         rows.append(
             [*entries(BEST_BY[best.measure], cut, *cells_there), *(_expected(best, key) for key in keys)]

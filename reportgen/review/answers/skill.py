@@ -87,8 +87,8 @@ def _without_trade(skill: Skill, text: str) -> Reply:
     tells_apart = skill.ranks_well or skill.agrees_beyond_chance
     if skill.accuracy is None:  # raw scores, which decide nothing
         decides_well = skill.ranks_well
-    elif skill.threshold_is_stated:  # on raw scores, so that there is no net benefit to judge it by
-        decides_well = skill.agrees_beyond_chance
+    elif skill.threshold_is_stated:  # on raw scores or by a rule: no odds, so no net benefit to judge it by
+        decides_well = skill.agrees_beyond_chance or skill.flags_better_than_chance
     else:
         decides_well = skill.accuracy_says_little or (skill.accuracy.beats_guess and tells_apart)
     if decides_well:

@@ -30,6 +30,16 @@ class OtherThreshold(NamedTuple):
     is_better: bool
 
 
+class Target(NamedTuple):
+    """What a rule held on another sample, and what its threshold gives here."""
+
+    key: str
+    wanted: float
+    found: Known
+    is_missed: bool
+    is_far: bool
+
+
 @dataclass(frozen=True)
 class Errors:
     record: Model
@@ -87,6 +97,23 @@ class Errors:
             return is_clear and mistake.share >= cutoffs.CONFUSED_RATIO * elsewhere
 
         return [each for each in self.mistakes if each.share >= cutoffs.CONFUSED_SHARE and stands_out(each)]
+
+    @lazy
+    def target(self) -> Target | None:
+        """Null also for top=, whose number of rows holds for the tuning sample alone."""
+        rule, chosen = self.skill.rule, self.record.chosen
+        if rule is None or rule.target is None or rule.kind == "top" or not chosen or chosen.sample is None:
+            return None
+        if (found := known(self.record.metrics, rule.held)) is None:
+            return None
+        is_floor, wanted = rule.kind in ("recall", "precision"), rule.target
+        is_clear = found.high < wanted if is_floor else found.low > wanted
+        lower, higher = sorted([found.value, wanted])
+
+        def is_off_by(factor: float) -> bool:
+            return is_clear and (higher >= factor * lower or 1 - lower >= factor * (1 - higher))
+
+        return Target(rule.held, wanted, found, is_off_by(cutoffs.OFF_FACTOR), is_off_by(cutoffs.FAR_FACTOR))
 
     @lazy
     def other_threshold(self) -> OtherThreshold | None:

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.evaluation import Costs, Rows
 from reportgen.lazy import lazy
 from reportgen.measure.results import Measured, MeasuredModel, Sizes
+from reportgen.model_options import ThresholdRule
 from reportgen.predictions import SliceLoss
 from reportgen.review.cutoffs import FEW, IMBALANCE, MANY_LEFT_OUT, MOST_UNSCORED, RARE, TOO_FEW
 
@@ -28,6 +29,10 @@ class Loss(NamedTuple):
 class Sample:
     measured: Measured
     threshold_stated: bool
+    """For some model. If not, a threshold in the settings is only the default, spelt out."""
+
+    def stated_threshold(self, model: str) -> float | ThresholdRule | None:
+        return self.measured.problem.settings.threshold_of(model) if self.threshold_stated else None
 
     @property
     def rows(self) -> Rows:

@@ -7,6 +7,7 @@ from reportgen.evaluation import Comparison, Model
 from reportgen.lazy import lazy
 from reportgen.measure.comparison import against_guessing
 from reportgen.measure.results import MeasuredModel
+from reportgen.model_options import ThresholdRule
 from reportgen.review import cutoffs
 from reportgen.review.evidence.differences import gain, least_that_matters, outcome_of, recorded
 from reportgen.review.evidence.sample import Sample
@@ -112,18 +113,31 @@ class Skill:
             found.low > cutoffs.TOO_GOOD_BOUND or not found.is_bounded
         )
 
+    @lazy
+    def _stated(self) -> float | ThresholdRule | None:
+        return self.sample.stated_threshold(self._record.name)
+
     @property
     def threshold_is_stated(self) -> bool:
-        return self.sample.threshold_stated and self._record.decided_by == "threshold"
+        """As a number or by a rule. Either is a deliberate trade between the errors."""
+        return self._stated is not None and self._record.decided_by == "threshold"
+
+    @property
+    def rule(self) -> ThresholdRule | None:
+        return self._stated if isinstance(self._stated, ThresholdRule) else None
+
+    @property
+    def flags_better_than_chance(self) -> bool:
+        """A rule that flags very few rows, or nearly all, keeps agreement low however good the scores."""
+        youden = known(self.model.metrics, "youden_j")
+        return self.rule is not None and self.ranks_well and youden is not None and youden.low > 0
 
     @property
     def _ranks_minority_at_even_odds(self) -> bool:
         record, sample = self._record, self.sample
-        by_default = not sample.threshold_stated and (
-            record.decided_by == "threshold" or record.disagreement == 0
-        )
+        by_default = self._stated is None and (record.decided_by == "threshold" or record.disagreement == 0)
         is_minority = sample.is_imbalanced and sample.rarest == sample.positive
-        return by_default and is_minority and record.score_type != "raw" and self.ranks_well
+        return by_default and is_minority and record.score_type not in ("raw", "reversed") and self.ranks_well
 
     @lazy
     def even_odds_are_too_high(self) -> bool:

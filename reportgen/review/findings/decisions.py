@@ -1,9 +1,11 @@
 """Rules about the decisions."""
 
-from reportgen.evaluation import BestThreshold
-from reportgen.formatting import counted, named, number, p_clause, percent, score, series
+from reportgen.evaluation import BestThreshold, Model
+from reportgen.formatting import counted, named, number, p_clause, percent, series
+from reportgen.model_options import threshold_text
 from reportgen.review import cutoffs, sentences
 from reportgen.review.evidence import Evidence
+from reportgen.review.evidence.errors import Target
 from reportgen.review.evidence.skill import Skill
 from reportgen.review.findings.rule import Outcome, not_applicable, passed, raised
 
@@ -92,7 +94,7 @@ def confused_classes(evidence: Evidence) -> Outcome:
     return raised(f"{pairs}{more}. Check those labels, or add features that tell the classes apart.")
 
 
-def _suggestion(best: BestThreshold) -> str:
+def _suggestion(best: BestThreshold, record: Model) -> str:
     if best.threshold is None:
         return "Flagging nothing"
     rates = [
@@ -100,13 +102,29 @@ def _suggestion(best: BestThreshold) -> str:
         for key in ("recall", "precision")
         if (rate := best.measures[key]) is not None
     ]
-    return f"A threshold of {score(best.threshold)} ({', '.join(rates)})"
+    side = " or less" if record.is_reversed else ""
+    return f"A threshold of {threshold_text(best.threshold)}{side} ({', '.join(rates)})"
+
+
+def _against_target(target: Target, sample: str) -> Outcome:
+    name = "share of rows flagged" if target.key == "detection_prevalence" else sentences.measure(target.key)
+    seen = (
+        f"The threshold was chosen on {named(sample)} for a {name} of {number(target.wanted)}, and gives "
+        f"{target.found.text()} here."
+    )
+    if not target.is_missed:
+        return passed(f"{seen} That is not clearly and materially worse.")
+    return raised(f"{seen} Choose it on more rows, or on rows more like these.", serious=target.is_far)
 
 
 def better_threshold(evidence: Evidence) -> Outcome:
     record, skill, other = evidence.record, evidence.skill, evidence.errors.other_threshold
     if record.decided_by is None:
         return NO_DECISIONS
+    if (target := evidence.errors.target) and record.chosen and record.chosen.sample:
+        return _against_target(target, record.chosen.sample)
+    if skill.rule and skill.rule.kind != "cost":
+        return not_applicable(f"The rule {skill.rule} is a stated trade between the two errors.")
     if not record.best_thresholds:
         return not_applicable("It needs scores and rows of exactly two classes.")
     if not record.best_thresholds[0].cross_fitted:
@@ -123,7 +141,7 @@ def better_threshold(evidence: Evidence) -> Outcome:
                 f"a row, against {now} now."
             )
         return raised(
-            f"{_suggestion(other.best)} would cut the cost per row from {now} to about {lowest}, "
+            f"{_suggestion(other.best, record)} would cut the cost per row from {now} to about {lowest}, "
             "allowing for its being chosen on these rows."
         )
     if not other.is_better:
@@ -131,7 +149,7 @@ def better_threshold(evidence: Evidence) -> Outcome:
     confirm = "Choose one from the costs of the errors (--cost), and confirm it on other rows."
     if other.goal == "accuracy":
         return raised(
-            f"{_suggestion(other.best)} would raise accuracy from {percent(other.now)} to about "
+            f"{_suggestion(other.best, record)} would raise accuracy from {percent(other.now)} to about "
             f"{percent(other.expected)}. {confirm}"
         )
     weakest = evidence.errors.weakest_class
@@ -141,4 +159,6 @@ def better_threshold(evidence: Evidence) -> Outcome:
         if weakest == evidence.sample.positive
         else f"clear {found} of the negatives"
     )
-    return raised(f"The decisions {seen}. {_suggestion(other.best)} balances the two errors. {confirm}")
+    return raised(
+        f"The decisions {seen}. {_suggestion(other.best, record)} balances the two errors. {confirm}"
+    )

@@ -17,6 +17,10 @@ def scores_inverted(evidence: Evidence) -> Outcome:
         if evidence.sample.is_binary
         else "which class each score column is for"
     )
+    if evidence.record.is_reversed:
+        check += ". If high scores mark the positive class, give --score-type raw in place of reversed"
+    elif evidence.sample.is_binary:
+        check += ". If low scores mark the positive class, give --score-type reversed"
     return raised(
         f"The scores run the wrong way: ROC AUC is {auc.text()}, where chance is 0.5. Check {check}.",
         serious=True,
