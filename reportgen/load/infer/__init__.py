@@ -16,14 +16,15 @@ from reportgen.load.infer.classes import Classes, check_truth, find_labels, infe
 from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
+from reportgen.load.infer.direction import check_directions
 from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
 from reportgen.load.infer.magnitudes import check_magnitudes, weight_scale
 from reportgen.load.infer.matching import match_scores
+from reportgen.load.infer.model_flags import check_flags_apply, check_model_names
 from reportgen.load.infer.models import (
     Model,
     Scores,
     binary_model,
-    check_flags_apply,
     check_lone_score,
     multiclass_model,
 )
@@ -123,6 +124,7 @@ def _plan(
     costs: Sequence[CostEntry],
 ) -> Plan:
     source = probe.source
+    check_model_names([each.model for each in candidates], settings)
     extents = _extents(source, roles, candidates)
     no_score = score_gap((each.scores for each in candidates if each.scores), extents)
     with_score = remaining(source, levels, [no_score])
@@ -162,6 +164,7 @@ def _plan(
             binary_model(each, scores.get(each.name), classes, positive, levels, settings)
             for each in candidates
         ]
+        check_directions(source, candidates, models, classes, positive, settings)
     else:
         models = [multiclass_model(each, scores.get(each.name), classes, levels) for each in candidates]
     check_flags_apply([model.spec for model in models], classes, settings)
@@ -267,7 +270,7 @@ def _resolved(settings: Settings, roles: Roles, models: Sequence[Model], positiv
     def alike(values: Collection[object], given: object) -> bool:
         return len(values) == 1 and not isinstance(given, tuple)
 
-    kinds = {model.spec.score_type for model in models}
+    kinds = {model.spec.given_as for model in models}
     thresholds = {model.spec.threshold for model in models}
     return replace(
         settings,
