@@ -1,5 +1,6 @@
 """Count a planned table in its engine, by a few grouped sums, and hash what was counted."""
 
+import dataclasses
 import hashlib
 import json
 from collections.abc import Mapping
@@ -7,6 +8,7 @@ from collections.abc import Mapping
 import narwhals as nw
 from msgspec.structs import replace
 
+from reportgen.count.choosing import chosen_in_engine
 from reportgen.count.engine.accounting import account
 from reportgen.count.engine.cells import Cells
 from reportgen.count.engine.joint import MOST_GROUPS, Joint, joints
@@ -54,9 +56,13 @@ class Counter:
         self.weighted = self.problem.settings.weight is not None
         if reweight and self.problem.settings.prevalence is not None:
             self._reweight()
-        self.models = []
+        self.plan, self.source = plan, source
+        self._add_models()
+
+    def _add_models(self) -> None:
+        self.models, plan = [], dataclasses.replace(self.plan, problem=self.problem)
         for index in range(len(plan.models)):
-            self.frame, scored = with_model(self.frame, index, plan, source)
+            self.frame, scored = with_model(self.frame, index, plan, self.source)
             self.models.append(scored)
 
     def _reweight(self) -> None:
@@ -66,6 +72,12 @@ class Counter:
         self.rows, self.weighted = replace(self.rows, sample_prevalence=share), True
 
     def count(self) -> Counts:
+        if any(spec.awaits_threshold for spec in self.problem.models):
+            self.problem = chosen_in_engine(self._counted())
+            self._add_models()
+        return self._counted()
+
+    def _counted(self) -> Counts:
         cells = [self._cells(index) for index in range(len(self.models))]
         joint = {column: self._joints(column) for column in (None, *self.slices)}
         models = tuple(self._model(index, own, joint) for index, own in enumerate(cells))

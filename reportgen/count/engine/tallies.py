@@ -119,5 +119,5 @@ def _edges(problem: Problem, spec: ModelSpec) -> list[float]:
     reach = problem.settings.equivocal + zone_tolerance(spec)
     if problem.positive is None:
         return [*edges, 1 / len(problem.classes) + reach]
-    centre = spec.threshold if spec.score_type == "raw" else threshold_probability(spec)
+    centre = spec.cut if spec.score_type == "raw" else threshold_probability(spec)
     return edges if centre is None else [*edges, centre - reach, centre + reach]
