@@ -67,6 +67,10 @@ class Logits(Basis):
     def recalibration(self) -> Recalibration | None:
         return None if isinstance(self.fitted, Estimate) else self.fitted[1]
 
+    def losses_at(self, temperature: float) -> tuple[float, float]:
+        assert self.rows is not None
+        return _losses(self._clipped(self.rows.scores), self.rows, temperature)
+
 
 def _sum_w(rows: ClassRows) -> Floats:
     sum_w = rows.design.weights.sum_w
@@ -103,12 +107,18 @@ def _fit(logits: Floats, rows: ClassRows) -> Fit | Estimate:
     return Fit(float(1 / sharpness), residuals, information)
 
 
-def _recalibration(logits: Floats, rows: ClassRows, fit: Fit) -> Recalibration:
+def _losses(logits: Floats, rows: ClassRows, temperature: float) -> tuple[float, float]:
+    """The Brier score and the log loss."""
     sum_w, sums = _sum_w(rows), np.zeros(2)
     for block in blocks(*logits.shape[::-1]):
-        losses = row_losses(softmax(logits[:, block] / fit.temperature), rows.truth[block])
+        losses = row_losses(softmax(logits[:, block] / temperature), rows.truth[block])
         sums += [dot(sum_w[block], loss) for loss in losses]
     brier, log_loss = (sums / sum_w.sum()).tolist()
+    return brier, log_loss
+
+
+def _recalibration(logits: Floats, rows: ClassRows, fit: Fit) -> Recalibration:
+    sum_w, (brier, log_loss) = _sum_w(rows), _losses(logits, rows, fit.temperature)
     # Takeuchi's (1976) form of Akaike's optimism, which holds under weights and clusters too.
     optimism = rows.design.errors(fit.residuals).se ** 2 / fit.information / float(sum_w.sum())
     return Recalibration(
