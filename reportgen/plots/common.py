@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from reportgen.evaluation import Curve, Evaluation, Metrics, Model
-from reportgen.formatting import named, number, score, series
+from reportgen.formatting import named, number, series
+from reportgen.model_options import threshold_text
 from reportgen.plots import theme
 
 MOST_COLOURED_CLASSES = 5
@@ -87,6 +88,8 @@ def label_of(evaluation: Evaluation, model: Model, alone: str) -> str:
 
 
 def score_name(model: Model) -> str:
+    if model.is_reversed:
+        return "Score (low is positive)"
     if model.score_type == "raw":
         return "Score"
     edges = model.view.distribution.edges if model.view else [0, 1]
@@ -94,7 +97,9 @@ def score_name(model: Model) -> str:
 
 
 def decision_name(model: Model) -> str:
-    return "The model’s decisions" if model.threshold is None else f"Threshold {score(model.threshold)}"
+    return (
+        "The model’s decisions" if model.threshold is None else f"Threshold {threshold_text(model.threshold)}"
+    )
 
 
 def of_model(title: str, evaluation: Evaluation, model: Model) -> str:

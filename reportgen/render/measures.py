@@ -6,13 +6,14 @@ from reportgen import formatting
 from reportgen.evaluation import Estimate, Evaluation, Metrics
 from reportgen.formatting import named, series
 from reportgen.metrics.catalogue import CATALOGUE, FAMILIES
+from reportgen.model_options import threshold_text
 from reportgen.render.parts import Column, Entry, Paragraph, Part, Table, columns
 from reportgen.render.text import clipped
 
 MOST_MODEL_COLUMNS = 4
 MOST_REASONS = 6
 DASH = "–"
-ROUNDINGS = {"p_value": formatting.p_value, "score": formatting.score, "amount": formatting.amount}
+ROUNDINGS = {"p_value": formatting.p_value, "score": threshold_text, "amount": formatting.amount}
 
 
 def title_of(key: str) -> str:

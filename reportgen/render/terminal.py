@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.evaluation import Evaluation
 from reportgen.render.measures import if_perfect, interval, shown
+from reportgen.render.operating_point import choosing
 from reportgen.render.requirements import remarks, value_with_interval, verdict
 from reportgen.render.samples import candidate_of, comparing, side_by_side
 from reportgen.render.scope import reweighting
@@ -19,7 +20,8 @@ def safe(text: str) -> str:
 def summary(evaluation: Evaluation) -> str:
     blocks = [
         [clipped(line, 400) for line in evaluation.reading],
-        [*comparing(evaluation), *reweighting(evaluation)],  # the reading tells of samples and clusters
+        # The reading tells of samples and clusters.
+        [*comparing(evaluation), *reweighting(evaluation), *choosing(evaluation)],
         _requirements(evaluation),
         _answers(evaluation),
         _headlines(evaluation),

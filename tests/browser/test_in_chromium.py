@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import reportgen
-from reportgen.formatting import amount, number, score
+from reportgen.formatting import amount, number
+from reportgen.model_options import threshold_text
 
 DESKTOP, PHONE = 1280, 375
 RANDOM = np.random.default_rng(11)
@@ -66,7 +67,7 @@ def test_the_explorer_opens_on_the_candidate_and_agrees_with_counting_its_rows(o
         page.locator("#threshold-1").fill(str(stop))
         flagged = thresholds[stop] <= SCORES[::-1]
         tp, fp, fn, tn = (int((a & b).sum()) for a in (flagged, ~flagged) for b in (TRUTH, ~TRUTH))
-        assert field(page, "threshold") == score(thresholds[stop])
+        assert field(page, "threshold") == threshold_text(thresholds[stop])
         assert [field(page, name) for name in ("tp", "fp", "fn", "tn")] == [
             amount(n) for n in (tp, fp, fn, tn)
         ]

@@ -50,9 +50,10 @@ def _decile_table(evaluation: Evaluation, model: Model, ranking: Ranking) -> Tab
         )
         for place, decile in enumerate(ranking.deciles, 1)
     ]
+    first, last = ("lowest scores up", "Highest") if model.is_reversed else ("highest scores down", "Lowest")
     heads = columns(
-        "Tenth", 8, "Lowest score", "Rows", "Positives", "Rate", "Lift", "Lift so far", "Found so far"
+        "Tenth", 8, f"{last} score", "Rows", "Positives", "Rate", "Lift", "Lift so far", "Found so far"
     )
-    note = "From the highest scores down. Rows tied at a boundary are shared between tenths pro rata."
+    note = f"From the {first}. Rows tied at a boundary are shared between tenths pro rata."
     note += reweighted_note(evaluation)
     return Table(of_model("Lift by decile", evaluation, model), heads, rows, note) if rows else None

@@ -12,6 +12,7 @@ from reportgen.metrics.catalogue import CATALOGUE
 from reportgen.plots.common import detailed_models, is_format_1
 from reportgen.render.binning import binning_clause
 from reportgen.render.measures import DASH, footnote, if_perfect, shown, stacked, title_of
+from reportgen.render.operating_point import choosing
 from reportgen.render.parts import Entry, Table, columns
 from reportgen.render.requirements import close_calls, outcome, remarks, value_with_interval, verdict, whose
 from reportgen.render.samples import candidate_of, comparing, judges_training_rows, judging, side_by_side
@@ -43,7 +44,7 @@ class Summary:
     date: str
     subject: str
     scope: str
-    """Which sample is judged, and whether the classes were reweighted or the rows are clustered."""
+    """Which sample is judged, any reweighting or clusters, and how a rule chose the threshold."""
     meta: list[tuple[str, str]]
     verdict: str
     """Empty when nothing was required."""
@@ -87,7 +88,8 @@ def summary(evaluation: Evaluation, lines: float = math.inf) -> Summary:
     title, subject = clipped(report_title(evaluation), 3 * cut.name), _subject(evaluation, cut)
     headlines = _headlines(evaluation, cut)
     sampling = [*selecting(evaluation, cut.name), *judging(evaluation, cut.name), *comparing(evaluation)]
-    scope = " ".join([*sampling, *reweighting(evaluation), *clustering(evaluation, cut.name)])
+    design = [*reweighting(evaluation), *clustering(evaluation, cut.name), *choosing(evaluation, cut.name)]
+    scope = " ".join([*sampling, *design])
     card_width = 114 // max(len(answers), 1)
     card_lines = [
         _lines(each.question, card_width)
