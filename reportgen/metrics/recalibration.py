@@ -15,13 +15,14 @@ def _basis(counted: ModelCounts, spec: ModelSpec, counts: Counts) -> Forecast | 
         return None
     if counts.problem.positive is not None:
         return Forecast(clustered=False, given=counted.whole.tallies[0], are_logits=are_logits)
-    rows = counted.class_scores and counted.class_scores.rows
+    rows = counted.class_scores.rows if counted.class_scores else None
     return None if rows is None else Logits(clustered=False, rows=rows, are_logits=are_logits)
 
 
 def fitted(counted: ModelCounts, spec: ModelSpec, counts: Counts) -> Recalibration | None:
-    basis = _basis(counted, spec, counts)
-    return basis.platt if isinstance(basis, Forecast) else basis and basis.recalibration
+    if (basis := _basis(counted, spec, counts)) is None:
+        return None
+    return basis.platt if isinstance(basis, Forecast) else basis.recalibration
 
 
 def judged(counted: ModelCounts, spec: ModelSpec, counts: Counts) -> Recalibration | None:
