@@ -91,6 +91,8 @@ class Choice(Basis):
         if not self.ends or (errors := errors_of(measure.compute, basis)) is None:
             return without_interval(plain, NEEDS_ROWS)
         moves, optimism = self._moves(measure, basis)
+        if all(abs(move) <= 1e-12 * abs(plain.value) for move in (*moves, optimism)):
+            return plain
         spread = errors.se * self.held.se if self.held else 0
         correlation = dot(errors.terms, self.held.terms) / spread if self.held and spread else 0
         bounds = []
