@@ -152,7 +152,7 @@ def test_counts_in_the_billions_are_not_split_over_lines(render):
 
 def test_the_largest_raw_scores_are_shown_briefly(render):
     report = reportgen.evaluate(truth=[0, 1], score=[1e305, 2e305], score_type="raw")
-    assert "Youden threshold 2.000e+305" in render(report).html.text
+    assert "Youden threshold 2e+305" in render(report).html.text
 
 
 def test_macro_and_micro_are_explained(render, many_classes):
