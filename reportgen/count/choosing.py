@@ -1,5 +1,6 @@
 """Turn each model's threshold rule into a number, and carry what was tuned on one sample over to others."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -68,14 +69,39 @@ def chosen_in_engine(counts: Counts) -> Problem:
     return replace(counts.problem, models=tuple(specs))
 
 
-def tuned_on(tuning: Counts, sample: str, problem: Problem) -> Problem:
+def counted_alike(
+    problems: Mapping[str, Problem], judged: str, count: Callable[[str, Problem], Counts]
+) -> dict[str, Counts]:
+    """Count the tuning sample first, and every other one at its thresholds. `count` counts one sample."""
+    problem = problems[judged]
+    tuning = problem.settings.tune_on or judged
+    if tuning != judged and all(
+        not spec.rule and spec.score_type in (None, "raw") for spec in problem.models
+    ):
+        raise InputError(
+            "--tune-on has nothing to tune: there are no probabilities to recalibrate, and no rule such as "
+            "--threshold fpr=0.01. Give a rule, or leave it out."
+        )
+    try:
+        first = count(tuning, problems[tuning])
+    except InputError as error:
+        if tuning == judged:
+            raise
+        raise InputError(f"The sample {quoted(tuning)}: {error}", suggestion=error.suggestion) from error
+    return {
+        name: first if name == tuning else count(name, _tuned_on(first, tuning, own))
+        for name, own in problems.items()
+    }
+
+
+def _tuned_on(tuning: Counts, sample: str, problem: Problem) -> Problem:
     """Another sample's problem, with the thresholds and the recalibrations that `tuning` gave."""
     specs = (
         replace(
             spec,
             threshold=tuned.threshold if spec.rule else spec.threshold,
             tuned_on=sample,
-            recalibration=fitted(counted, tuned, tuning),
+            recalibration=fitted(counted, tuned, tuning) if problem.settings.tune_on else None,
         )
         for spec, tuned, counted in zip(problem.models, tuning.problem.models, tuning.models, strict=True)
     )

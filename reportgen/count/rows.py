@@ -1,6 +1,6 @@
 """Count rows that are held in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from reportgen.arrays import Integers
+from reportgen.count.choosing import counted_alike
 from reportgen.count.outputs import BinaryRows, ModelRows, MulticlassRows
 from reportgen.count.prevalence import reweighting
 from reportgen.metrics.confusion import DENSE_UP_TO
@@ -16,6 +17,14 @@ from reportgen.metrics.variance import Design
 from reportgen.metrics.weights import Weights
 from reportgen.predictions import Predictions
 from reportgen.threads import each
+
+
+def count_samples(samples: Mapping[str, Predictions], judged: str, *, reweight: bool) -> dict[str, Counts]:
+    return counted_alike(
+        {name: own.problem for name, own in samples.items()},
+        judged,
+        lambda name, problem: count(replace(samples[name], problem=problem), reweight=reweight),
+    )
 
 
 def count(predictions: Predictions, *, reweight: bool = True) -> Counts:

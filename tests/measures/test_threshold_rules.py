@@ -2,7 +2,6 @@
 
 import html
 import shlex
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,15 +14,8 @@ from scipy.special import expit, logit, softmax
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
-from reportgen import InputError, evaluate
-from reportgen.archive.provenance import record
-from reportgen.count.choosing import tuned_on
-from reportgen.count.rows import count
-from reportgen.load import load
-from reportgen.measure.models import measure
+from reportgen import InputError, compare, evaluate
 from reportgen.model_options import parse_threshold, threshold_text
-from reportgen.review.assemble import review
-from reportgen.settings import make_settings
 
 RULES = ("fpr=0.1", "recall=0.8", "precision=0.6", "flagged=0.2", "top=7", "cost", "f1", "youden")
 COST = "fp=1,fn=4"
@@ -280,12 +272,26 @@ def test_an_engine_refuses_a_rule_on_binned_scores(monkeypatch, tmp_path):
 
 
 def tuned(validation, test, **options):
-    given_settings = make_settings({"truth": "y", **options})
-    tuning, judged = (
-        load(pa.table(each), given_settings, arrays={}).predictions for each in (validation, test)
-    )
-    counts = count(replace(judged, problem=tuned_on(count(tuning), "validation", judged.problem)))
-    return review(measure(counts), [], record([], counts.problem.settings))
+    samples = {"validation": pa.table(validation)}
+    return evaluate(pa.table(test), truth="y", sample=samples, tune_on="validation", **options).evaluation
+
+
+def test_tuning_needs_something_to_tune():
+    with pytest.raises(InputError, match="nothing to tune"):
+        tuned({"y": TRUTH, "s": FIRST}, {"y": TRUTH, "s": SECOND}, score="s", score_type="raw")
+
+
+def test_models_in_tables_of_their_own_get_their_own_settings():
+    runs = {
+        "new": pa.table({"y": TRUTH, "score": FIRST}),
+        "card": pa.table({"y": TRUTH, "score": POINTS, "pred": (POINTS <= 620) * 1}),
+    }
+    with pytest.raises(InputError, match="read backwards") as refusal:
+        compare(runs, truth="y", score_type="card: raw")
+    models = compare(runs, truth="y", threshold="top=99", **refusal.value.suggestion).evaluation.models
+    assert [model.score_type for model in models] == ["probability", "reversed"]
+    with pytest.raises(InputError, match="cannot serve both"):
+        compare(runs, truth="y", threshold=0.3, **refusal.value.suggestion)
 
 
 def test_what_is_tuned_on_one_sample_is_judged_on_the_other():

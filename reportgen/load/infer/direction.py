@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from reportgen.errors import InputError, quoted
 from reportgen.load.infer.candidates import Candidate
 from reportgen.load.infer.classes import Classes
-from reportgen.load.infer.model_flags import values_by_model
+from reportgen.load.infer.model_flags import with_score_types
 from reportgen.load.infer.models import Model
 from reportgen.load.profile import Source
-from reportgen.model_options import scoped
 from reportgen.settings import Settings
 
 
@@ -43,13 +42,11 @@ def check_directions(
     if is_negated and not is_reversed:
         raise InputError(f"{seen}, though that score is named after the other class. Rename it.")
     mended = {model: "raw" if was_reversed else "reversed" for model, (*_, was_reversed) in wrong.items()}
-    values = values_by_model(settings, "score_type") | {**mended}
-    if all(model.spec.name in values for model in models):
-        values.pop(None, None)
+    for_each = with_score_types(mended, [each.model for each in candidates], settings)
     kind = "raw" if is_reversed else "reversed"
     raise InputError(
         f"{seen}, so the score would be read backwards. Give --score-type {kind}, or check --positive.",
-        suggestion={"score_type": tuple(scoped(*each) for each in values.items()) if models[1:] else kind},
+        suggestion={"score_type": for_each if models[1:] else kind},
     )
 
 

@@ -1,6 +1,7 @@
 """Refuse a flag that a model would ignore, so that nobody believes that it took effect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load.infer.classes import Classes
@@ -16,6 +17,25 @@ def values_by_model(settings: Settings, field: str) -> dict[str | None, str]:
     """The value for all models stands under null."""
     given = getattr(settings, field)
     return {} if given is None else dict(map(scope, given if isinstance(given, tuple) else [str(given)]))
+
+
+def with_score_types(own: Mapping[str, str], models: Sequence[str], settings: Settings) -> tuple[str, ...]:
+    """The values of --score-type that give these models their own, and leave the others as they are."""
+    values = values_by_model(settings, "score_type") | {**own}
+    if set(models) <= set(values):
+        values.pop(None, None)
+    return tuple(scoped(*each) for each in values.items())
+
+
+@contextmanager
+def suggesting_for(model: str, models: Sequence[str], settings: Settings) -> Iterator[None]:
+    """A score type that is suggested for one model's table must not reach the other models."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(kind := error.suggestion.get("score_type"), str):
+            error.suggestion["score_type"] = with_score_types({model: kind}, models, settings)
+        raise
 
 
 def check_model_names(models: Sequence[str], settings: Settings) -> None:
@@ -59,7 +79,7 @@ def check_flags_apply(specs: Sequence[ModelSpec], classes: Classes, settings: Se
             refuse(["equivocal"], f"needs {needs}{whose}.")
         if spec.rule and spec.rule.kind == "cost" and not (settings.cost or settings.costs):
             refuse(["threshold"], "cost needs the price of each error. Give it, as in --cost fp=1,fn=5.")
-    _check_numbers(specs, settings)
+    check_numbers(specs, settings)
 
 
 def _check_labels_alone(spec: ModelSpec, specs: Sequence[ModelSpec], settings: Settings) -> None:
@@ -76,7 +96,8 @@ def _check_labels_alone(spec: ModelSpec, specs: Sequence[ModelSpec], settings: S
         )
 
 
-def _check_numbers(specs: Sequence[ModelSpec], settings: Settings) -> None:
+def check_numbers(specs: Sequence[ModelSpec], settings: Settings) -> None:
+    """A threshold must lie on the scale of every model that it serves."""
     stated = [spec for spec in specs if isinstance(settings.threshold_of(spec.name), float)]
     own = values_by_model(settings, "threshold")
     scales = {
