@@ -212,9 +212,9 @@ def _count_in_memory(
     loaded = load(source, settings, arrays=arrays, earlier=earlier)
     inputs = _hashed_as(stored, loaded) if stored else loaded.inputs
     on_stage("Counting")
-    from reportgen.count.rows import count
+    from reportgen.count.rows import count_samples
 
-    samples = {name: count(own, reweight=_reweights(stored)) for name, own in loaded.samples.items()}
+    samples = count_samples(loaded.samples, loaded.judged, reweight=_reweights(stored))
     return Counted(samples, loaded.judged, inputs)
 
 
