@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError, listing, near_miss, quoted
+from reportgen.errors import InputError, listing, quoted
 from reportgen.load.header import Header
 from reportgen.load.infer.clusters import infer_clusters
 from reportgen.load.infer.gaps import all_gaps
+from reportgen.load.infer.model_flags import check_model_names, check_numbers
 from reportgen.load.infer.roles import MOST_MODELS, find_roles
 from reportgen.load.infer.samples import with_both_classes
 from reportgen.load.infer.slices import with_slices
 from reportgen.load.labels import loose, spelling
 from reportgen.load.plan import Among, ModelPlan, Plan
 from reportgen.load.profile import Source
-from reportgen.model_options import ThresholdRule, scope
+from reportgen.model_options import ThresholdRule
 from reportgen.predictions import Problem
-from reportgen.settings import Settings, flag, split_list
+from reportgen.settings import Settings, split_list
 
 
 def check_models(models: Sequence[str], settings: Settings) -> None:
@@ -29,14 +30,7 @@ def check_models(models: Sequence[str], settings: Settings) -> None:
     if len(models) < 2:
         fix = "Leave out --model." if settings.model else "Give a file for each, or --model for one table."
         raise InputError(f"compare needs two models or more, and there is only {listing(models)}. {fix}")
-    for field in ("threshold", "score_type"):
-        texts = getattr(settings, field)
-        for name, _ in map(scope, texts if isinstance(texts, tuple) else ()):
-            if name is not None and name not in models:
-                raise InputError(
-                    f"{flag(field)}: there is no model {quoted(name)}.{near_miss(name, models)} The models "
-                    f"are {listing(models)}."
-                )
+    check_model_names(models, settings)
 
 
 def models_in_column(source: Source, settings: Settings) -> dict[str, Among]:
@@ -117,6 +111,7 @@ def merged_plan(
         reading=(f"The models' rows are paired {how}.", *_reading(plans), *clusters.reading),
         settings=resolved,
     )
+    check_numbers(problem.models, settings)
     plan = dataclasses.replace(
         first,
         problem=problem,
