@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from populations import COMMON, UNCOMMON, Population, print_table
 from scipy.special import ndtr
 
@@ -104,6 +105,23 @@ def shares(case: Case, rule: str, repeats: int) -> dict[tuple[str, str], float]:
     return {place: float(np.mean(held)) for place, held in seen.items()}
 
 
+def tuned_tones(rule: str, repeats: int, *, gain: float) -> list[str]:
+    """The answers on replacing, with thresholds from a small sample. `gain` is the challenger's lead."""
+    rng = np.random.default_rng(6)
+
+    def table(rows: int) -> pa.Table:
+        drawn = Case(COMMON, rows).draw(rng)
+        truth, scores = drawn["truth"], drawn["score"]
+        return pa.table({"y": truth, "old": scores["first"], "new": scores["twin"] + gain * truth})
+
+    options: dict[str, Any] = {"truth": "y", "score": ["old", "new"], "score_type": "raw", "threshold": rule}
+    reports = (
+        reportgen.evaluate(table(3000), sample={"tuning": table(1000)}, tune_on="tuning", **options)
+        for _ in range(repeats)
+    )
+    return [each.tone for report in reports for each in report.evaluation.answers if each.key == "replace"]
+
+
 def summary(found: dict[tuple[str, str], float], kind: str) -> str:
     values = sorted(100 * share for (own, _), share in found.items() if own == kind)
     return f"{values[0]:.0f}–{values[-1]:.0f}" if values[1:] else f"{values[0]:.1f}"
@@ -120,6 +138,13 @@ def main() -> None:
             cells = [summary(found, kind) for kind in ("point", "new rows", "change", "yes")]
             rows.append([case.title, f"`{rule}`", *cells])
     print_table(["Test set", "Rule", "At the true point", "On new rows", "Paired", "False “Yes”"], rows)
+    rows = []
+    for rule in RULES[:2]:
+        equal, better = (tuned_tones(rule, repeats, gain=gain) for gain in (0, 0.4))
+        counts = equal.count("good"), equal.count("bad"), better.count("good")
+        rows.append([f"`{rule}`", *(f"{100 * count / repeats:.1f}" for count in counts)])
+    print()
+    print_table(["Rule, with --tune-on", "False “Yes”", "False “No”", "“Yes” for a better model"], rows)
 
 
 if __name__ == "__main__":

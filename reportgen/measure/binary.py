@@ -155,7 +155,7 @@ class Binary:
         choice = choice_of(spec, part, decisions, table, ranked, record.best_thresholds)
         metrics = in_catalogue_order(allowed_for(choice, metrics, [decisions, table]))
         if spec.is_reversed:
-            record, metrics = on_own_scale(record, metrics)
+            record = on_own_scale(record)
         of_classes = self._of_classes(metrics, decisions, choice)
         per_class = {label: measured(by_class[at]) | of_classes[at] for at, label in enumerate(classes)}
         return MeasuredModel(
@@ -176,7 +176,19 @@ class Binary:
             return None, self._decided(decisions, table)
         ranked = self._ranked(part)
         _ = ranked.corners, ranked.rows and ranked.rows_by_step
-        return ranked, self._decided(decisions, table) | measured(ranked)
+        metrics = {
+            key: replace(each, value=self._as_given(each.value, part))
+            if CATALOGUE[key].unit == "score"
+            else each
+            for key, each in measured(ranked).items()
+        }
+        return ranked, self._decided(decisions, table) | metrics
+
+    def _as_given(self, score: float | None, part: Part) -> float | None:
+        """An observed score as a threshold: on the user's scale, and with no needless digits."""
+        if score is None:
+            return None
+        return thresholds.shortest(float(self.spec.oriented(np.array(score))), part.tallies[0], self.spec)
 
     def _calibration(self, part: Part, forecast: Forecast) -> MeasuredProbabilities:
         """The other half."""
@@ -232,13 +244,9 @@ class Binary:
         found = np.array([each.threshold for each in best if each.threshold is not None])
         listed = spec.oriented(np.append(thresholds.candidates(tally, probabilities=on_unit_scale), found))
         listed = np.union1d(listed, [] if spec.threshold is None else [spec.threshold])
-
-        def as_given(score: float | None) -> float | None:
-            return score and thresholds.shortest(float(spec.oriented(np.array(score))), tally, spec)
-
         return replace(
             record,
-            best_thresholds=[replace(each, threshold=as_given(each.threshold)) for each in best],
+            best_thresholds=[replace(each, threshold=self._as_given(each.threshold, part)) for each in best],
             cut_offs=thresholds.cut_offs(tally, spec, of_quadrants),
             threshold_table=thresholds.threshold_table(tally, listed, spec.cuts(listed), of_quadrants),
             cost_curve=costs.cost_curve(ranked.steps, ranked.corners) if best else None,

@@ -2,12 +2,11 @@
 
 from msgspec.structs import replace
 
-from reportgen.evaluation import Histogram, Metrics, Model
-from reportgen.metrics.catalogue import CATALOGUE
+from reportgen.evaluation import Histogram, Model
 
 
-def on_own_scale(record: Model, metrics: Metrics) -> tuple[Model, Metrics]:
-    """The tables of thresholds are on it already."""
+def on_own_scale(record: Model) -> Model:
+    """Its thresholds are on it already."""
     assert record.view is not None
     ranking, negated = record.view.ranking, record.view.distribution
     if ranking is not None:
@@ -18,10 +17,4 @@ def on_own_scale(record: Model, metrics: Metrics) -> tuple[Model, Metrics]:
         positives=negated.positives[::-1],
         negatives=negated.negatives[::-1],
     )
-    scores = {
-        key: replace(each, value=0 - each.value)
-        for key, each in metrics.items()
-        if CATALOGUE[key].unit == "score" and each.value is not None
-    }
-    view = replace(record.view, distribution=distribution, ranking=ranking)
-    return replace(record, view=view), metrics | scores
+    return replace(record, view=replace(record.view, distribution=distribution, ranking=ranking))

@@ -138,9 +138,9 @@ def test_reversed_scores_stay_on_their_own_scale(tmp_path):
     assert model.metrics["reportable_rate"].value == approx(np.mean(abs(POINTS - 620) > 5))
     table, histogram = model.threshold_table, model.view.distribution
     assert table.thresholds == sorted(table.thresholds)
-    assert table.tp == [TRUTH[POINTS <= cut].sum() for cut in table.thresholds]
+    assert table.tp == [TRUTH[cut >= POINTS].sum() for cut in table.thresholds]
     assert list(np.cumsum(histogram.positives)) == [
-        TRUTH[POINTS <= edge].sum() for edge in histogram.edges[1:]
+        TRUTH[edge >= POINTS].sum() for edge in histogram.edges[1:]
     ]
     observed = [each.threshold for each in (*model.best_thresholds, *model.cut_offs)]
     observed += [each.lowest_score for each in model.view.ranking.deciles]
