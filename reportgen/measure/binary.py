@@ -176,12 +176,10 @@ class Binary:
             return None, self._decided(decisions, table)
         ranked = self._ranked(part)
         _ = ranked.corners, ranked.rows and ranked.rows_by_step
-        metrics = {
-            key: replace(each, value=self._as_given(each.value, part))
-            if CATALOGUE[key].unit == "score"
-            else each
-            for key, each in measured(ranked).items()
-        }
+        metrics = measured(ranked)
+        for key, each in metrics.items():
+            if CATALOGUE[key].unit == "score":
+                metrics[key] = replace(each, value=self._as_given(each.value, part))
         return ranked, self._decided(decisions, table) | metrics
 
     def _as_given(self, score: float | None, part: Part) -> float | None:

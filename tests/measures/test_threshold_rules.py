@@ -87,7 +87,7 @@ def test_a_rule_picks_what_a_search_by_hand_picks(rule, seed, design, kind):
     given_scores = scores.astype(np.float32) if kind == "float32" else sign * scores
     options["score_type"] = kind.replace("float32", "probability")
     if (expected := by_hand(rule, truth, scores, weight)) is None:
-        with pytest.raises(InputError, match="cannot be met.*nearest") as refusal:
+        with pytest.raises(InputError, match=r"cannot be met.*nearest") as refusal:
             evaluate(truth=truth, score=given_scores, **options)
         nearest = str(refusal.value).split()[-1].rstrip(".")
         evaluate(truth=truth, score=given_scores, **options | {"threshold": nearest})
