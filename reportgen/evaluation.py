@@ -156,6 +156,8 @@ class CutOff(Record, frozen=True):
     """The result of flagging the rows from one observed score on. The others are passed."""
 
     threshold: float
+    rounded: float
+    """The threshold as it is printed: to as many digits, from six up, as flag the same rows."""
     flagged: Amount
     share_passed: float
     rate_among_passed: float | None
@@ -193,6 +195,12 @@ class BestThreshold(Record, frozen=True):
     """The keys of `ThresholdTable.measures`."""
     cross_fitted: dict[str, float | None] = {}
     """The same measures with the optimism of the choice taken off: what to expect on other rows."""
+    rounded: float | None = None
+    """As for a cut-off."""
+
+    @property
+    def printed(self) -> float | None:
+        return self.threshold if self.rounded is None else self.rounded
 
 
 class Policy(Record, frozen=True):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.evaluation import Chosen, Curve, Metrics, Model, ScoreView
+from reportgen.evaluation import BestThreshold, Chosen, Curve, Metrics, Model, ScoreView
 from reportgen.measure import parts
 from reportgen.measure.choice import allowed_for, choice_of
 from reportgen.measure.measures import class_tables, in_catalogue_order, measured
@@ -244,11 +244,17 @@ class Binary:
         listed = np.union1d(listed, [] if spec.threshold is None else [spec.threshold])
         return replace(
             record,
-            best_thresholds=[replace(each, threshold=self._as_given(each.threshold, part)) for each in best],
+            best_thresholds=[self._on_own_scale(each, part) for each in best],
             cut_offs=thresholds.cut_offs(tally, spec, of_quadrants),
             threshold_table=thresholds.threshold_table(tally, listed, spec.cuts(listed), of_quadrants),
             cost_curve=costs.cost_curve(ranked.steps, ranked.corners) if best else None,
         )
+
+    def _on_own_scale(self, best: BestThreshold, part: Part) -> BestThreshold:
+        if (threshold := self._as_given(best.threshold, part)) is None:
+            return best
+        rounded = thresholds.rounded_alike(threshold, part.tallies[0], self.spec)
+        return replace(best, threshold=threshold, rounded=rounded)
 
     def _equivocal(self, counted: ModelCounts, threshold: float) -> tuple[Metrics, Curve]:
         """The zone is in probability where there is one, else in the raw score's own units."""

@@ -158,7 +158,12 @@ def shortest(threshold: float, tally: Tally, spec: ModelSpec) -> float:
     if spec.precision == "float64" and not spec.complemented:
         return threshold
     tolerance = 1e-11 if spec.precision == "float64" else 2.0**-24
-    rounded = np.array([float(f"{threshold:.{digits}g}") for digits in range(1, 18)])
+    return rounded_alike(threshold, tally, spec, tolerance)
+
+
+def rounded_alike(threshold: float, tally: Tally, spec: ModelSpec, tolerance: float = 1e-5) -> float:
+    """To the fewest digits, from six up, that flag the same rows and stay within this share of it."""
+    rounded = np.array([float(f"{threshold:.{digits}g}") for digits in range(6, 18)])
     flagged = tally.at(spec.cuts(rounded))[0].flagged
     is_same = (flagged == flagged[-1]) & (abs(rounded - threshold) <= tolerance * abs(threshold))
     return float(rounded[is_same.argmax()])
@@ -173,6 +178,7 @@ def cut_offs(tally: Tally, spec: ModelSpec, costs: Quadrants | None) -> list[Cut
     return [
         CutOff(
             threshold=thresholds[at],
+            rounded=rounded_alike(thresholds[at], tally, spec),
             flagged=curves.as_amount(float(counts.flagged[at])),
             share_passed=float(passed[at] / counts.total[at]),
             rate_among_passed=float(counts.fn[at] / passed[at]) if passed[at] else None,

@@ -41,8 +41,8 @@ def measures_chart(evaluation: Evaluation, model: Model) -> Chart | None:
     ]
     caption = f"A {'lower' if model.is_reversed else 'higher'} threshold gives up recall for specificity."
     best = next((best for best in model.best_thresholds if best.measure == "f1"), None)
-    if best and best.threshold is not None:
-        caption = f"On these rows F1 peaks at a threshold of {threshold_text(best.threshold)}."
+    if best and best.printed is not None:
+        caption = f"On these rows F1 peaks at a threshold of {threshold_text(best.printed)}."
         if (expected := best.cross_fitted.get("f1")) is not None:
             caption += f" On other rows, expect {number(expected)} there."
         if (own := value_of(model.metrics, "f1")) is not None:

@@ -111,7 +111,8 @@ def test_every_printed_threshold_flags_the_same_rows_again(dtype, column):
     model, rows = flagged("top=100")
     assert 97 <= rows <= 100 and flagged(threshold_text(model.threshold))[1] == rows
     for each in model.cut_offs[::3]:
-        assert flagged(threshold_text(each.threshold))[1] == each.flagged
+        for threshold in (each.threshold, each.rounded):
+            assert flagged(threshold_text(threshold))[1] == each.flagged
     assert parse_threshold(threshold_text(-1e-7)) == -1e-7
 
 

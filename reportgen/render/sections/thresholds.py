@@ -1,5 +1,7 @@
 """Build the section on thresholds, costs, prevalence and the equivocal zone."""
 
+from dataclasses import replace
+
 from reportgen.evaluation import BestThreshold, Evaluation, Model
 from reportgen.formatting import amount, named, number, percent, series
 from reportgen.model_options import threshold_text
@@ -59,7 +61,7 @@ def _cut_off_table(evaluation: Evaluation, model: Model) -> Table | None:
         return None
     rows = [
         entries(
-            threshold_text(each.threshold),
+            threshold_text(each.rounded),
             amount(each.flagged),
             *(
                 "undefined" if share is None else percent(share, 2 if share < 0.1 else 1)
@@ -111,12 +113,14 @@ def _best_table(evaluation: Evaluation, model: Model) -> Table | None:
         values = [shown(key, value_of(model.metrics, key)) for key in keys]
         rows.append(entries("As evaluated", cut, *map(amount, (tp, fp, fn, tn)), *values))
     for best in model.best_thresholds:
-        cut = "flag none" if best.threshold is None else threshold_text(best.threshold)
+        cut = "flag none" if best.printed is None else threshold_text(best.printed)
         cells_there = map(amount, (best.tp, best.fp, best.fn, best.tn))
         rows.append(
             [*entries(BEST_BY[best.measure], cut, *cells_there), *(_expected(best, key) for key in keys)]
         )
     heads = columns("Choice", 17, "Threshold", "TP", "FP", "FN", "TN", *map(title_of, keys))
+    # A long threshold takes its room from the counts first.
+    heads[2:6] = [replace(head, share=head.share - 2) for head in heads[2:6]]
     note = "The best thresholds were chosen on these same rows, so they will do worse on others."
     if any(best.cross_fitted for best in model.best_thresholds):
         note = (

@@ -95,7 +95,7 @@ def confused_classes(evidence: Evidence) -> Outcome:
 
 
 def _suggestion(best: BestThreshold, record: Model) -> str:
-    if best.threshold is None:
+    if best.printed is None:
         return "Flagging nothing"
     rates = [
         f"{key} {percent(rate, 0)}"
@@ -103,7 +103,7 @@ def _suggestion(best: BestThreshold, record: Model) -> str:
         if (rate := best.measures[key]) is not None
     ]
     side = " or less" if record.is_reversed else ""
-    return f"A threshold of {threshold_text(best.threshold)}{side} ({', '.join(rates)})"
+    return f"A threshold of {threshold_text(best.printed)}{side} ({', '.join(rates)})"
 
 
 def _against_target(target: Target, sample: str) -> Outcome:
