@@ -187,7 +187,8 @@ _FIELDS_NEW_IN_2: dict[type, str] = {
     records.Reliability: "tested_bands",
     records.Recalibration: "log_loss_optimism brier_optimism fitted_on",
     records.Chosen: "rule sample",
-    records.CutOff: "threshold rounded flagged share_passed rate_among_passed recall precision fpr total_cost",
+    records.CutOff: """threshold rounded flagged share_passed rate_among_passed recall precision fpr
+        total_cost""",
     records.BestThreshold: "cross_fitted rounded",
     records.Slice: "events miscalibrated_on ratios disparate_on against_baseline",
     records.Comparison: "joint_low joint_high",

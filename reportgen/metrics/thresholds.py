@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 import numpy as np
 
@@ -163,7 +164,9 @@ def shortest(threshold: float, tally: Tally, spec: ModelSpec) -> float:
 
 def rounded_alike(threshold: float, tally: Tally, spec: ModelSpec, tolerance: float = 1e-5) -> float:
     """To the fewest digits, from six up, that flag the same rows and stay within this share of it."""
-    rounded = np.array([float(f"{threshold:.{digits}g}") for digits in range(6, 18)])
+    ways = ROUND_HALF_EVEN, ROUND_CEILING if spec.is_reversed else ROUND_FLOOR
+    contexts = (Context(digits, way) for digits in range(6, 18) for way in ways)
+    rounded = np.array([float(context.create_decimal(repr(threshold))) for context in contexts])
     flagged = tally.at(spec.cuts(rounded))[0].flagged
     is_same = (flagged == flagged[-1]) & (abs(rounded - threshold) <= tolerance * abs(threshold))
     return float(rounded[is_same.argmax()])
