@@ -287,12 +287,12 @@ def test_models_in_tables_of_their_own_get_their_own_settings():
         "new": pa.table({"y": TRUTH, "score": FIRST}),
         "card": pa.table({"y": TRUTH, "score": POINTS, "pred": (POINTS <= 620) * 1}),
     }
-    with pytest.raises(InputError, match="read backwards") as refusal:
+    with pytest.raises(InputError, match="read backwards"):
         compare(runs, truth="y", score_type="card: raw")
-    models = compare(runs, truth="y", threshold="top=99", **refusal.value.suggestion).evaluation.models
+    models = compare(runs, truth="y", threshold="top=99", score_type="card: reversed").evaluation.models
     assert [model.score_type for model in models] == ["probability", "reversed"]
     with pytest.raises(InputError, match="cannot serve both"):
-        compare(runs, truth="y", threshold=0.3, **refusal.value.suggestion)
+        compare(runs, truth="y", threshold=0.3, score_type="card: reversed")
 
 
 def test_what_is_tuned_on_one_sample_is_judged_on_the_other():

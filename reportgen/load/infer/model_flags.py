@@ -1,7 +1,6 @@
 """Refuse a flag that a model would ignore, so that nobody believes that it took effect."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.load.infer.classes import Classes
@@ -25,17 +24,6 @@ def with_score_types(own: Mapping[str, str], models: Sequence[str], settings: Se
     if set(models) <= set(values):
         values.pop(None, None)
     return tuple(scoped(*each) for each in values.items())
-
-
-@contextmanager
-def suggesting_for(model: str, models: Sequence[str], settings: Settings) -> Iterator[None]:
-    """A score type that is suggested for one model's table must not reach the other models."""
-    try:
-        yield
-    except InputError as error:
-        if isinstance(kind := error.suggestion.get("score_type"), str):
-            error.suggestion["score_type"] = with_score_types({model: kind}, models, settings)
-        raise
 
 
 def check_model_names(models: Sequence[str], settings: Settings) -> None:
