@@ -15,7 +15,9 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
 from reportgen import InputError, compare, evaluate
+from reportgen.load import load
 from reportgen.model_options import parse_threshold, threshold_text
+from reportgen.settings import Format1Settings
 
 RULES = ("fpr=0.1", "recall=0.8", "precision=0.6", "flagged=0.2", "top=7", "cost", "f1", "youden")
 COST = "fp=1,fn=4"
@@ -156,6 +158,12 @@ def test_a_prediction_column_shows_which_way_a_raw_score_runs(said, flagged, mea
     with pytest.raises(InputError, match=f"--score-type {meant}") as refusal:
         evaluate(table, truth="y", score_type=said)
     assert evaluate(table, truth="y", **refusal.value.suggestion).evaluation.models[0].score_type == meant
+
+
+def test_a_report_of_format_1_is_read_again_whichever_way_its_scores_run():
+    table = pa.table({"y": TRUTH, "pred": (POINTS <= 620) * 1, "score": POINTS})
+    recorded = Format1Settings(truth="y", score=("score",), pred=("pred",), score_type="raw")
+    assert not load(table, recorded).predictions.problem.models[0].is_reversed
 
 
 def test_backward_scores_are_told_the_flag():

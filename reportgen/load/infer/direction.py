@@ -19,6 +19,8 @@ def check_directions(
     positive: int,
     settings: Settings,
 ) -> None:
+    if settings.first_rules:
+        return
     wrong = {}
     for each, model in zip(candidates, models, strict=True):
         if model.spec.score_type != "raw" or not each.lone or model.plan.scoring is None:
