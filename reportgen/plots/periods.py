@@ -9,7 +9,8 @@ from reportgen.plots.timeline import Series, timeline_chart
 
 
 def period_chart(evaluation: Evaluation, by: SlicedBy, key: str) -> Chart | None:
-    lines, spans, weak, steps = [], [], {}, []
+    lines, spans, steps = [], [], []
+    weak: dict[str, None] = {}
     for model in detailed_models(evaluation):
         periods = [each for each in model.slices if each.column == by.column and each.value not in by.rest]
         known = [

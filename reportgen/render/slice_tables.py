@@ -39,7 +39,8 @@ def measures_table(evaluation: Evaluation, model: Model, slices: list[Slice]) ->
 
 
 def calibration_table(evaluation: Evaluation, model: Model, slices: list[Slice]) -> Table | None:
-    if not any(key in slices[0].metrics for key in CALIBRATION):
+    slices = [each for each in slices if any(own.value is not None for own in each.metrics.values())]
+    if not slices or not any(key in slices[0].metrics for key in CALIBRATION):
         return None
     is_binary, whole = evaluation.task == "binary", model.top_label_metrics or model.metrics
     positives = evaluation.class_counts.get(evaluation.positive or "")
@@ -148,10 +149,8 @@ def folds_table(evaluation: Evaluation, column: str) -> Table | None:
         for model in evaluation.models
     }
     wanted = (*(each.metric for each in evaluation.headlines), *TABLED[evaluation.task])
-    keys = [key for key in dict.fromkeys(wanted) if any(key in own for own in spreads.values())][
-        :MOST_MEASURES
-    ]
-    if not keys:
+    keys = [key for key in dict.fromkeys(wanted) if any(key in own for own in spreads.values())]
+    if not (keys := keys[: MOST_MEASURES - 1]):
         return None
 
     def cell(key: str, spread: FoldSpread | None) -> Entry:
@@ -165,7 +164,7 @@ def folds_table(evaluation: Evaluation, column: str) -> Table | None:
         for name, own in spreads.items()
     ]
     note = (
-        "The mean ± the standard deviation, and beneath them the range in so many folds. Folds share training "
-        "rows, so the spread is no standard error."
+        "The mean ± the standard deviation, and beneath them the range in so many folds. Folds share "
+        "training rows, so the spread is no standard error."
     )
     return Table("Mean and spread over the folds", columns("Model", 13, *map(title_of, keys)), rows, note)
