@@ -5,7 +5,7 @@ import numpy as np
 
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.expressions import Frame, one_if, real, summed
-from reportgen.load.engines.tables import Field
+from reportgen.load.engines.fields import Field
 from reportgen.load.labels import MISSING_ID, WHOLE_ID
 from reportgen.load.profile import Repeats
 
@@ -14,11 +14,11 @@ ID = nw.col("id")
 
 def id_text(field: Field) -> nw.Expr:
     """So that 7, 7.0 and "7" are one id. An empty id is null."""
-    cell = nw.col(field.name)
+    cell = field.cell
     if field.dtype.is_integer():
         return cell.cast(nw.String())
     if field.dtype.is_float():
-        cell = cell.fill_nan(None)
+        cell = field.as_double(cell)
         return (
             nw.when((cell == cell.floor()) & (cell.abs() < 2**63))
             .then(cell.cast(nw.Int64()).cast(nw.String()))
@@ -33,7 +33,7 @@ def id_text(field: Field) -> nw.Expr:
 
 
 def _value(field: Field) -> nw.Expr:
-    return nw.col(field.name) if field.dtype.is_integer() else id_text(field)
+    return field.cell if field.dtype.is_integer() else id_text(field)
 
 
 def _is_given(value: nw.Expr, field: Field) -> nw.Expr:
@@ -94,7 +94,7 @@ def with_cluster(frame: Frame, field: Field, backend: Backend, *, some_missing: 
     if not some_missing:
         return frame.with_columns(cluster=_value(field))
     numbered: Frame = nw.from_native(
-        backend.with_columns(frame.to_native(), [f"{backend.row_number} AS line"])
+        backend.select(frame.to_native(), ["*", f"{backend.row_number} AS line"])
     )
     cluster = nw.col("cluster")
     shared = nw.concat_str(nw.lit("id "), cluster.cast(nw.String()))

@@ -29,7 +29,7 @@ from reportgen.load.engines.expressions import (
 )
 from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
-from reportgen.load.labels import MISSING_WORDS, spelling
+from reportgen.load.labels import spelling
 from reportgen.load.plan import MISSING, Bands, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
@@ -79,13 +79,13 @@ class EngineSource:
         raise InputError("An engine cannot take a part of the rows (--where, --split). Leave out --engine.")
 
     def label(self, column: Column) -> nw.Expr:
-        return self.fields[column].label(column.kind)
+        return self.fields[column].label()
 
     def numbers(self, group: Group) -> list[nw.Expr]:
         for column in group:
             if column.kind == "date":
                 raise not_a_number(Location(self.name, column.name, "a date"))
-        return [number for column in group for number in self.fields[column].numbers(column)]
+        return [number for column in group for number in self.fields[column].numbers()]
 
     def is_missing(self, group: Group) -> nw.Expr:
         missing = combined((number.is_null() for number in self.numbers(group)), nw.Expr.__or__)
@@ -101,8 +101,8 @@ class EngineSource:
         }
         if all(isinstance(raw, datetime.date) and cell == raw.isoformat() for cell, raw in stored.items()):
             # One comparison for each period, not for each day.
-            runs = groupby(sorted(stored, key=str), lambda day: coding.positions[stored[day]])
-            return first_of(((label <= nw.lit([*days][-1]), position) for position, days in runs), missing)
+            periods = groupby(sorted(stored, key=str), lambda day: coding.positions[stored[day]])
+            return first_of(((label <= nw.lit([*days][-1]), at) for at, days in periods), missing)
         # Free text has too many cells to compare with each, so the commonest position is the default.
         usual = Counter(coding.positions[raw] for raw in stored.values()).most_common(1)[0][0]
         others = [(cell, at) for cell, raw in stored.items() if (at := coding.positions[raw]) != usual]
@@ -177,16 +177,9 @@ class EngineSource:
             rows[cell] += int(count)
         return Levels(dict(sorted(rows.items(), key=repr)), complete=len(cells) <= limit)
 
-    def _not_a_number(self, column: Column) -> nw.Expr:
-        field = self.fields[column]
-        text = nw.col(field.name).cast(nw.String()).str.strip_chars()
-        return nw.when(nw.col(field.number_name).is_null()).then(
-            nw.when(~text.str.to_lowercase().is_in(["", *sorted(MISSING_WORDS)])).then(text)
-        )
-
     def extents(self, groups: Sequence[Group]) -> list[Extent]:
-        texts = list({column: None for group in groups for column in group if self.fields[column].is_text})
-        cells = {f"text{at}": self._not_a_number(column) for at, column in enumerate(texts)}
+        faults = {column: own for group in groups for column in group if (own := self.fields[column].fault())}
+        cells = {f"text{at}": cell for at, (cell, _) in enumerate(faults.values())}
         aggregates = {name: nw.col(name).min() for name in cells}
         for at, group in enumerate(groups):
             numbers = self.numbers(group)
@@ -207,9 +200,9 @@ class EngineSource:
         found = {
             name: value for name, (value,) in fetched(self.frame.select(**cells).select(**aggregates)).items()
         }
-        for at, column in enumerate(texts):
+        for at, (column, (_, why)) in enumerate(faults.items()):
             if found[f"text{at}"] is not None:
-                raise not_a_number(Location(self.name, column.name, found[f"text{at}"]))
+                raise not_a_number(Location(self.name, column.name, found[f"text{at}"]), why)
 
         def bound(name: str) -> float:
             return math.nan if found[name] is None else float(found[name])
@@ -222,6 +215,7 @@ class EngineSource:
                 highest_sum=bound(f"highest_sum{at}"),
                 missing=int(found[f"missing{at}"]),
                 single_precision=all(self.fields[column].single_precision for column in group),
+                half_precision=all(self.fields[column].half_precision for column in group),
             )
             for at, group in enumerate(groups)
         ]
@@ -336,5 +330,5 @@ class EngineSource:
 
 def _day(cell: Raw) -> Raw:
     with suppress(ValueError):
-        return datetime.date.fromisoformat(str(cell).replace("/", "-"))
+        return datetime.date.fromisoformat(str(cell))
     return cell

@@ -1,73 +1,36 @@
-"""Open files or an engine's own table as a lazy frame with generated column names."""
+"""Open files or an engine's own table as a lazy frame with generated column names.
 
-import gzip
-from collections.abc import Collection, Sequence
+The readers of memory describe the columns from the first rows, so inference starts from the same facts.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import narwhals as nw
+import pyarrow as pa
+from pyarrow.parquet import read_schema
 
 from reportgen.errors import InputError
 from reportgen.load import names
-from reportgen.load.columns import Column, Kind
-from reportgen.load.decode.cells import describe_values
+from reportgen.load.columns import Column
+from reportgen.load.decode.cells import SAMPLE_ROWS
 from reportgen.load.engines.backends import Backend
-from reportgen.load.engines.expressions import Frame, combined, fetched, real, summed
-from reportgen.load.labels import MISSING_WORDS
+from reportgen.load.engines.expressions import Frame
+from reportgen.load.engines.fields import ZERO, Field
+from reportgen.load.engines.texts import head_of, read_texts
+from reportgen.load.read import table as in_memory
 from reportgen.load.read.delimited import Delimited
 from reportgen.load.read.files import File
+from reportgen.load.read.formats import Parquet
+from reportgen.load.read.opening import open_shards
+from reportgen.load.read.values import Held
 from reportgen.settings import Settings
 
-HEAD_BYTES = 2**20
-
-
-@dataclass(frozen=True)
-class Field:
-    """A column's generated name in the frame. Text also stands there as a number, under `number_name`."""
-
-    name: str
-    dtype: Any
-
-    @property
-    def number_name(self) -> str:
-        return f"{self.name}_number"
-
-    @property
-    def is_text(self) -> bool:
-        return self.dtype in (nw.String, nw.Categorical, nw.Enum)
-
-    def label(self, kind: Kind) -> nw.Expr:
-        cell = nw.col(self.name)
-        if self.dtype.is_integer() or self.dtype == nw.Boolean:
-            return cell
-        if self.dtype.is_numeric():
-            # Through text, so that a float32 0.1 stays 0.1.
-            return (
-                (cell.cast(nw.String()) if self.dtype == nw.Float32 else cell)
-                .cast(nw.Float64())
-                .fill_nan(None)
-            )
-        text = cell.cast(nw.String())
-        return text.str.strip_chars().str.head(10) if kind == "date" else text
-
-    def numbers(self, column: Column) -> list[nw.Expr]:
-        """Null where a number is missing."""
-        if self.is_text:
-            cells = [nw.col(self.number_name)]
-        elif self.dtype == nw.Struct:
-            cells = [nw.col(self.name).struct.field(item) for item in column.items]
-        elif column.kind == "list":
-            whole = nw.col(self.name)
-            cells = [nw.when(whole.list.len() > at).then(whole.list.get(at)) for at in range(column.width)]
-        else:
-            cells = [nw.col(self.name)]
-        # Adding 0 turns -0.0 into 0.0, which must tie with it.
-        return [cell.cast(nw.Float64()).fill_nan(None) + real(0) for cell in cells]
-
-    @property
-    def single_precision(self) -> bool:
-        return bool(getattr(self.dtype, "inner", self.dtype) == nw.Float32)
+VECTOR = {"type", "size", "indices", "values"}
+ZONE = re.compile(r"[A-Za-z][A-Za-z0-9_/+-]*|[+-][0-9]{2}:[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -77,145 +40,161 @@ class Table:
     fields: dict[Column, Field]
 
 
-def from_files(backend: Backend, name: str, files: Sequence[File], settings: Settings, prefix: str) -> Table:
-    paths = [file.content for file in files if isinstance(file.content, Path)]
-    if len(paths) < len(files):
+@dataclass(frozen=True)
+class Stored:
+    """What the files say of a column, beyond what the engine sees."""
+
+    key: str
+    zone: str | None = None
+    half_precision: bool = False
+    obstacle: str | None = None
+
+
+def from_files(backend: Backend, files: Sequence[File], settings: Settings, prefix: str) -> Table:
+    if not all(isinstance(file.content, Path) for file in files):
         raise InputError(
             "An engine reads its input several times, so it cannot take a pipe. Save it to a file."
         )
-    if _start(paths[0], 4) == b"PAR1":
-        return from_native(backend, name, backend.read_parquet(list(map(str, paths))), settings, prefix)
-    first, *others = (_text_head(path, names.expected(settings)) for path in paths)
-    for other in others:
-        if (other.layout.names, other.layout.header_end, other.layout.separator) != (
-            first.layout.names,
-            first.layout.header_end,
-            first.layout.separator,
-        ):
-            raise InputError(
-                f"{other.name} has another header than {first.name}. An engine needs text shards "
-                "alike; Parquet ones may differ."
-            )
-    native = backend.numbered(backend.read_text(list(map(str, paths)), first.layout))
-    columns = [
-        replace(column, kind="text", width=1) if column.kind == "list" else column for column in first.columns
-    ]
-    rows = _without_stray_rows(nw.from_native(native), first.layout.names).to_native()
-    return _table(backend, name, rows, columns, prefix, decimal_comma=first.decimal_mark == ",")
-
-
-def _without_stray_rows(frame: Frame, header: Sequence[str]) -> Frame:
-    """Blank rows, and headers that concatenation has repeated."""
-    cells = [nw.col(key).fill_null("").str.strip_chars() for key in frame.columns]
-    is_blank = combined((cell == "" for cell in cells), nw.Expr.__and__)
-    # The first name may carry a byte-order mark.
-    is_header = (
-        combined(
-            (cell == title for cell, title in list(zip(cells, header, strict=True))[1:][:3]), nw.Expr.__and__
-        )
-        if len(cells) > 1
-        else is_blank
-    )
-    return frame.filter(~(is_blank | is_header))
-
-
-def _start(path: Path, size: int) -> bytes:
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-        return file.read(size)
-
-
-def _text_head(path: Path, expected: Collection[str]) -> Delimited:
-    try:
-        head = _start(path, HEAD_BYTES)
-    except (OSError, EOFError) as error:
-        raise InputError(f"{path.name} cannot be read: {error}.") from error
-    if b"\0" in head or head.lstrip().startswith((b"{", b"[")):
+    heads = [head_of(file) for file in files]
+    shards = open_shards(heads, names.expected(settings), None)
+    described, filled = in_memory.Table(shards), {shard.name for shard in shards}
+    kept = [str(file.content) for file in files if file.name in filled]
+    if all(isinstance(shard, Parquet) for shard in shards):
+        native = backend.read_parquet(kept)
+        stored = _in_parquet(native.columns, dict(zip(kept, shards, strict=True)), described.columns)
+        return _table(backend, described.name, backend.numbered(native), stored, prefix)
+    texts = [shard for shard in shards if isinstance(shard, Delimited)]
+    if len(texts) < len(shards):
         raise InputError(
-            f"{path.name} is neither Parquet nor UTF-8 CSV, which is what an engine reads. Convert it, "
-            "or leave out --engine."
+            f"{described.name}: an engine reads files that are all Parquet or all UTF-8 CSV. Convert the "
+            "others, or leave out --engine."
         )
-    return Delimited(path.name, head if len(head) < HEAD_BYTES else head[: head.rfind(b"\n") + 1], expected)
+    keys = {title: f"c{at}" for at, title in enumerate(texts[0].layout.names)}
+    stored = {column: Stored(keys.get(column.name, "")) for column in described.columns}
+    native = read_texts(backend, kept, texts)
+    return _table(backend, described.name, native, stored, prefix, decimal_comma=texts[0].decimal_mark == ",")
 
 
-def from_native(backend: Backend, name: str, table: Any, settings: Settings, prefix: str) -> Table:
+def _in_parquet(
+    titles: Sequence[str], shards: Mapping[str, in_memory.Shard], columns: Sequence[Column]
+) -> dict[Column, Stored]:
+    """`titles` are the engine's, which ignores letter case and renames the second of Score and score."""
+    schemas = {shard.name: read_schema(path) for path, shard in shards.items()}
+    first = next(iter(schemas.values()))
+    if all(schema.names == first.names for schema in schemas.values()):
+        titles = first.names
+    elif any(len({title.lower() for title in each.names}) < len(each) for each in schemas.values()):
+        raise InputError("Some column names differ only by letter case. Rename them, or leave out --engine.")
+    if empty := next((shard for shard in shards.values() if not shard.rows_to_read), None):
+        raise InputError(f"{empty.name} has no rows. Check the step that wrote it.")
+    places = {title.strip(): at for at, title in enumerate(titles)}
+    types = {name: dict(zip(schema.names, schema.types, strict=True)) for name, schema in schemas.items()}
+
+    def stored(at: int) -> Stored:
+        title = titles[at]
+        if lacking := next((name for name, own in types.items() if title not in own), None):
+            return Stored(f"c{at}", obstacle=f"which {lacking} lacks or spells otherwise")
+        kinds = {own[title] for own in types.values()}
+        zones = {getattr(kind, "tz", None) or "UTC" for kind in kinds}
+        if len(zones) > 1 or not ZONE.fullmatch(min(zones)):
+            return Stored(f"c{at}", obstacle="whose time zone is unknown or differs between the files")
+        numbers = {getattr(kind, "value_type", kind) for kind in kinds}
+        return Stored(f"c{at}", zone=min(zones), half_precision=numbers == {pa.float16()})
+
+    return {
+        column: stored(places[column.name]) if column.name in places else Stored("") for column in columns
+    }
+
+
+def from_native(backend: Backend, name: str, table: Any) -> Table:
     native = backend.numbered(table)
     frame: Frame = nw.from_native(native)
     schema = frame.collect_schema()
-    lists = {
-        key: nw.col(key).list.len().max()
-        for key, dtype in schema.items()
-        if isinstance(dtype, nw.List | nw.Array) and dtype.inner.is_numeric()
-    }
-    widths = (
-        {key: int(max(0, found[0])) for key, found in summed(frame, [], **lists).items()} if lists else {}
-    )
-    columns = [
-        _described(title.strip(), dtype, widths.get(key))
-        for title, (key, dtype) in zip(table.columns, schema.items(), strict=True)
-    ]
-    sliced = {names.fold(title) for spec in settings.by for title in (spec, names.with_period(spec)[0])}
-    columns = [
-        _sharpened(column, frame, key)
-        if column.kind == "text" and names.fold(column.name) in sliced
-        else column
+    known = [key for key, dtype in schema.items() if dtype != nw.Unknown]
+    head = frame.select(*known).head(SAMPLE_ROWS).collect(backend="pyarrow").to_native()
+
+    def described(title: str, key: str) -> Column:
+        if key not in known:
+            return Column(title.strip(), "text")
+        cells = head[key]
+        if cells.null_count == SAMPLE_ROWS:
+            cells = frame.select(key).drop_nulls().head(SAMPLE_ROWS).collect("pyarrow").to_native()[key]
+        return Held(name, [(title, cells)]).columns[0]
+
+    columns = [described(title, key) for title, key in zip(table.columns, schema, strict=True)]
+    titles = [column.name for column in columns]
+    stored = {
+        replace(column, repeated=titles.count(column.name) > 1): Stored(key)
         for column, key in zip(columns, schema, strict=True)
-    ]
-    return _table(backend, name, native, columns, prefix)
+    }
+    return _table(backend, name, native, stored, "")
 
 
-def _sharpened(column: Column, frame: Frame, key: str) -> Column:
-    """Dates and numbers stored as text slice as such. The least and greatest cell show what they are."""
-    text = nw.col(key).cast(nw.String())
-    filled = frame.filter(~text.str.to_lowercase().is_in(["", *sorted(MISSING_WORDS)]))
-    ends = fetched(filled.select(least=text.min(), greatest=text.max()))
-    kind = describe_values(column.name, ends["least"] + ends["greatest"]).kind
-    return replace(column, kind=kind) if kind in ("date", "number") else column
+def _unwrapped(backend: Backend, column: Column, stored: Stored, dtype: Any) -> str:
+    """SQL for the cell, with scores out of their container and times as their own zone has them."""
+    key, inner = stored.key, getattr(dtype, "inner", None)
+    if dtype == nw.Struct and {field.name for field in dtype.fields} == VECTOR:
+        return backend.dense(key)
+    if column.items and inner == nw.Struct and {field.name for field in inner.fields} == {"label", "score"}:
+        return backend.by_label(key, "label", "score")
+    if column.items and dtype == nw.Unknown:  # a map
+        return backend.by_label(f"map_entries({key})", "key", "value")
+    if stored.zone and getattr(dtype, "time_zone", None):
+        return backend.local_time(key, stored.zone)
+    return key
 
 
-def _described(name: str, dtype: Any, width: int | None) -> Column:
-    if width:
-        return Column(name, "list", width=width)
+def _as_number(key: str, *, decimal_comma: bool) -> str:
+    # An engine would read 1_000 as a number.
+    text = f"replace(replace(replace(trim(cast({key} AS STRING)), '%', 'e-2'), '−', '-'), '_', '?')"
+    swapped = f"translate({text}, ',.', '.,')"
+    return f"try_cast({swapped if decimal_comma else text} AS DOUBLE) AS {key}_number"
+
+
+def _fits(column: Column, dtype: Any) -> bool:
+    """Whether the engine holds what memory has found in the column."""
     if dtype == nw.Struct:
-        return Column(
-            name, "list", width=len(dtype.fields), items=tuple(field.name for field in dtype.fields)
-        )
-    if dtype.is_integer():
-        return Column(name, "number", largest_whole=1)  # at least: finding out would take a pass
-    if dtype in (nw.Date, nw.Datetime):
-        return Column(name, "date")
-    return Column(name, "boolean" if dtype == nw.Boolean else "number" if dtype.is_numeric() else "text")
+        return set(column.items) == {field.name for field in dtype.fields}
+    if dtype in (nw.List, nw.Array):
+        pair = [field.name for field in getattr(dtype.inner, "fields", ())]
+        is_sound = pair == ["label", "score"] if column.items else dtype.inner.is_numeric()
+        return column.kind == "list" and is_sound
+    return column.kind == "number" or not (dtype.is_integer() or dtype.is_float())
 
 
 def _table(
     backend: Backend,
     name: str,
     native: Any,
-    columns: list[Column],
+    stored: Mapping[Column, Stored],
     prefix: str,
     *,
     decimal_comma: bool = False,
 ) -> Table:
-    fields = [Field(key, dtype) for key, dtype in nw.from_native(native).collect_schema().items()]
-
-    def as_number(field: Field) -> str:
-        text = f"replace(trim(cast({field.name} AS STRING)), '%', 'e-2')"
-        swapped = f"translate({text}, ',.', '.,')"
-        return f"try_cast({swapped if decimal_comma else text} AS DOUBLE) AS {field.number_name}"
-
-    frame: Frame = nw.from_native(
-        backend.with_columns(native, [as_number(field) for field in fields if field.is_text])
-    )
-    if prefix:
-        frame = frame.rename({key: prefix + key for key in frame.columns})
-    titles = [column.name for column in columns]
-    described = [
-        replace(column, repeated=titles.count(column.name) > 1, joined=bool(prefix)) for column in columns
-    ]
+    schema = nw.from_native(native).collect_schema()
+    cells = {
+        own.key: _unwrapped(backend, column, own, schema[own.key])
+        for column, own in stored.items()
+        if own.key
+    }
+    native = backend.select(native, [f"{cells.get(key, key)} AS {key}" for key in schema])
+    schema = nw.from_native(native).collect_schema()
+    fields = {}
+    for column, own in stored.items():
+        is_readable = own.key and _fits(column, schema[own.key])
+        joined = replace(column, joined=bool(prefix))
+        fields[joined] = Field(
+            source=name,
+            column=joined,
+            key=own.key,
+            prefix=prefix,
+            dtype=schema.get(own.key, nw.Unknown()),
+            half_precision=own.half_precision,
+            obstacle=own.obstacle if is_readable else "as it is stored",
+        )
+    texts = dict.fromkeys(field.key for field in fields.values() if field.is_text)
+    numbers = [_as_number(key, decimal_comma=decimal_comma) for key in texts]
+    frame: Frame = nw.from_native(backend.select(native, ["*", f"{backend.zero} AS {ZERO}", *numbers]))
     return Table(
-        name,
-        frame,
-        {
-            column: Field(prefix + field.name, field.dtype)
-            for column, field in zip(described, fields, strict=True)
-        },
+        name, frame.rename({key: prefix + key for key in frame.columns}) if prefix else frame, fields
     )
