@@ -1,6 +1,5 @@
 """Real DuckDB and real Spark against the evaluation in memory."""
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +7,9 @@ from pytest import approx
 from scipy.special import expit, softmax
 
 from reportgen import InputError, evaluate
+from reportgen.count.engine import joint
 
-ENGINE_CANNOT = ("temperature", "recalibration")
+from alike import ENGINE_CANNOT, assert_same
 
 
 def two_classes(rows, *, shift=-1.0):
@@ -57,30 +57,6 @@ def path(table, tmp_path_factory):
     return str(folder / "*.parquet")
 
 
-def leaves(value, path=""):
-    if isinstance(value, dict | list | tuple):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if key not in ENGINE_CANNOT:
-                yield from leaves(item, f"{path}.{key}")
-    elif value is not None:
-        yield path, value
-
-
-def results(report):
-    parts = (report.classes, report.positive, report.rows, report.reading, report.costs, report.models)
-    parts += (report.answers, report.findings, report.requirements, report.headlines)
-    return dict(leaves(msgspec.to_builtins(parts)))
-
-
-def assert_same(found, expected):
-    # Curves are stored to six digits, so the last of them may round either way.
-    close = {
-        key: value if isinstance(value, str | bool) else approx(value, rel=2e-5, abs=1e-9)
-        for key, value in results(expected).items()
-    }
-    assert results(found) == close
-
-
 CASES = {
     "everything binary": {
         "truth": "y",
@@ -116,6 +92,15 @@ CASES = {
     },
     "list": {"truth": "kind", "score": "listed", "classes": ["it's", 'a"b', "c; --"]},
     "confidence": {"truth": "kind", "score": "sure", "pred": "guess", "score_type": "confidence"},
+    "two models": {"truth": "y", "score": ["p", "rival"], "weight": "w", "by": "region"},
+    "two models of three classes": {
+        "truth": "kind",
+        "score": ["z.*", "listed"],
+        "classes": ["it's", 'a"b', "c; --"],
+        "score_type": "raw",
+        "by": "region",
+    },
+    "clusters": {"truth": "y", "score": ["p", "rival"], "cluster": "case", "equivocal": 0.1, "by": "region"},
     "labels alone": {"truth": "kind", "pred": ["guess", "other_guess"], "count": "n"},
 }
 
@@ -127,20 +112,6 @@ def test_the_whole_evaluation_is_the_same(engine, path, options):
     for key, estimate in expected.metrics.items():
         if estimate.value is not None and key not in ENGINE_CANNOT:
             assert found.metrics[key].value == approx(estimate.value, rel=1e-9), key
-
-
-def test_models_are_compared_as_far_as_sums_allow(engine, path):
-    found, expected = (
-        {
-            each.metric: each
-            for each in evaluate(path, truth="y", score=["p", "rival"], engine=name).comparisons
-        }
-        for name in (engine, None)
-    )
-    for key in ("accuracy", "brier", "log_loss"):
-        assert (found[key].low, found[key].p_value) == approx((expected[key].low, expected[key].p_value))
-    assert found["roc_auc"].value == approx(expected["roc_auc"].value)
-    assert found["roc_auc"].p_value is None and "each row" in found["roc_auc"].reason
 
 
 @pytest.mark.parametrize("shape", ["plain", "rare", "narrow", "logit", "raw with a sentinel"])
@@ -220,7 +191,7 @@ def test_the_refusals_are_the_same(engine, path, options, words):
 
 def test_a_cut_off_file_is_refused(engine, table, tmp_path):
     (tmp_path / "cut.parquet").write_bytes(table.to_parquet()[:5000])
-    with pytest.raises(InputError, match=r"could not read cut\.parquet"):
+    with pytest.raises(InputError, match=r"cut\.parquet cannot be read"):
         evaluate(tmp_path / "cut.parquet", truth="y", score="p", engine=engine)
 
 
@@ -258,7 +229,10 @@ def test_a_spark_frame_with_ml_vectors_is_counted_in_its_own_session(spark, path
     ],
     ids=["binary", "multiclass"],
 )
-def test_a_clustered_interval_is_that_of_memory_or_is_null_with_its_reason(engine, path, table, options):
+def test_a_clustered_interval_is_that_of_memory_or_is_null_with_its_reason(
+    engine, path, table, options, monkeypatch
+):
+    monkeypatch.setattr(joint, "MOST_SCORES", 100)
     found, expected = (
         evaluate(path, cluster="case", engine=engine, **options),
         evaluate(table, cluster="case", **options),
@@ -297,3 +271,39 @@ def test_a_small_slice_left_unscored_is_named(engine, tmp_path, by):
     )
     assert found.findings[0] == expected.findings[0]
     assert found.findings[0].serious and f"100% of the rows where {by} is" in found.findings[0].text
+
+
+@pytest.mark.parametrize(
+    ("shift", "noise", "most_scores", "tolerance"),
+    [(-1, 0.5, 10**6, 1e-3), (-1, 0.1, 10, 0.01), (-5, 0.5, 10, 0.02)],
+    ids=["binned tallies", "joint bins of alike models", "joint bins of a rare event"],
+)
+def test_paired_tests_of_binned_scores_stay_close(
+    engine, tmp_path, monkeypatch, shift, noise, most_scores, tolerance
+):
+    monkeypatch.setattr(joint, "MOST_SCORES", most_scores)
+    table = two_classes(150_000, shift=shift)
+    table["rival"] = expit(table.logit + np.random.default_rng(1).normal(0, noise, len(table)))
+    table.to_parquet(tmp_path / "p.parquet")
+    found, expected = (
+        {
+            each.metric: each
+            for each in evaluate(
+                tmp_path / "p.parquet", truth="y", score=["p", "rival"], engine=name
+            ).comparisons
+        }
+        for name in (engine, None)
+    )
+    for key in ("roc_auc", "average_precision"):
+        own, other = found[key], expected[key]
+        assert own.high - own.low == approx(other.high - other.low, rel=tolerance), key
+        assert own.outcome == other.outcome
+
+
+def test_too_many_groups_leave_the_ranking_untested(path, monkeypatch):
+    monkeypatch.setattr(joint, "MOST_SCORES", 10)
+    monkeypatch.setattr(joint, "MOST_GROUPS", 10)
+    report = evaluate(path, truth="y", score=["p", "rival"], engine="duckdb")
+    found = {each.metric: each for each in report.comparisons}
+    assert found["roc_auc"].p_value is None and "each row" in found["roc_auc"].reason
+    assert found["accuracy"].p_value is not None

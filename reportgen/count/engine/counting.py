@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from reportgen.count.choosing import chosen_in_engine
 from reportgen.count.engine.accounting import account
 from reportgen.count.engine.cells import Cells
-from reportgen.count.engine.joint import MOST_GROUPS, Joint, joints
+from reportgen.count.engine.joint import MOST_GROUPS, Grouping, Joint
 from reportgen.count.engine.rows import USED, all_rows, class_against_rest, correct_against_wrong, with_model
 from reportgen.count.engine.tallies import Scores, to_tally
 from reportgen.count.prevalence import reweighting
@@ -86,7 +86,10 @@ class Counter:
     def _joints(self, by: str | None) -> dict[int, Joint]:
         clusters = self.rows.clusters
         is_needed = len(self.models) > 1 if clusters is None else clusters <= MOST_GROUPS
-        return joints(self.frame, self.models, by=by, clustered=clusters is not None) if is_needed else {}
+        grouping = Grouping(
+            self.frame, self.backend, self.problem, self.models, self.rows.used, bool(clusters)
+        )
+        return grouping.joints(by, self.slices[by] if by else 1) if is_needed else {}
 
     def _cells(self, index: int, *by: str) -> Cells:
         scored, baseline = self.models[index], self.models[0]
@@ -112,9 +115,9 @@ class Counter:
     def _part(
         self, index: int, cells: Cells, bins: Sums | None, top: Sums | None, joint: Joint | None
     ) -> Part:
-        confusion, decided_rows = cells.confusion(), None
+        scored, confusion, decided_rows = self.models[index], cells.confusion(), None
         if joint is not None:
-            decided_rows = joint.decided_rows(index)
+            decided_rows = joint.decided_rows(scored)
         elif len(self.models) == 1 and self.rows.clusters is None:
             decided_rows = DecidedRows.of(confusion)
         return Part(
@@ -124,7 +127,9 @@ class Counter:
             losses=cells.losses(),
             top_label=None if top is None else to_tally(top),
             decided_rows=decided_rows,
-            loss_rows=None if joint is None else joint.loss_rows(index),
+            loss_rows=None if joint is None else joint.loss_rows(scored),
+            scored_rows=joint.ranked_rows(scored, bins) if joint and bins else (),
+            top_label_rows=joint.top_label_rows(scored, top) if joint and top else None,
             loss_gaps={loss: gap for loss in Losses._fields if (gap := cells.moments(f"extra_{loss}"))},
         )
 

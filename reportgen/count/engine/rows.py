@@ -208,14 +208,14 @@ def class_against_rest(
 ) -> Frame:
     """A row for each row and ranked class, with that class's `label` and `score`, and `side` 1 if it is true.
 
-    For three or more classes, `balanced` is an amount by which every true class weighs the same.
+    For three or more classes, `balanced` is an amount by which every true class weighs 1.
     """
     truth, kept = nw.col("truth"), ["truth", "amount", "square", *slices]
     if positive is not None:
         long = frame.select(*kept, score=nw.col(scored.ranked[0]), label=nw.lit(positive))
     else:
         factors = [
-            nw.when(truth == at).then(real(sizes.max() / size)) for at, size in enumerate(sizes) if size
+            nw.when(truth == at).then(real(1 / size)) for at, size in enumerate(sizes) if size
         ]
         scores = {str(at): nw.col(name) for at, name in enumerate(scored.ranked)}
         wide = frame.select(*kept, factor=nw.coalesce(*factors, real(0)), **scores)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import narwhals as nw
 import numpy as np
 
+from reportgen.arrays import Floats, Mask
 from reportgen.evaluation import Binning
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.binning import Grid, binned_key, fit_grid
@@ -104,11 +105,24 @@ class Scores:
         return Binning(method=METHOD, bins=len(np.unique(bins["key"])), auc_error_bound=bound)
 
 
-def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tally:
+def _middles(bins: Sums) -> Floats:
+    """Not the means, whose last digits would depend on the order in which the engine adds."""
     low, high = bins["low"], bins["high"]
-    # Not the mean, whose last digits would depend on the order in which the engine adds.
-    middle = np.where(low == high, low, np.nan_to_num(low) / 2 + np.nan_to_num(high) / 2)
-    return Tally.of(middle, bins["side"] == 1, Weights(bins[amount], bins.get(square, bins[amount])))
+    return np.where(low == high, low, np.nan_to_num(low) / 2 + np.nan_to_num(high) / 2)
+
+
+def to_tally(bins: Sums, amount: str = "amount", square: str = "square") -> Tally:
+    return Tally.of(_middles(bins), bins["side"] == 1, Weights(bins[amount], bins.get(square, bins[amount])))
+
+
+def as_tallied(scores: Floats, is_positive: Mask, bins: Sums) -> Floats:
+    """Each score as the tally has it: at the middle of its bin."""
+    middles, tallied = _middles(bins), np.empty_like(scores)
+    for side in (False, True):
+        rows, own = is_positive == side, bins["side"] == side
+        at = np.searchsorted(bins["low"][own], scores[rows], side="right") - 1
+        tallied[rows] = middles[own][at.clip(0)]
+    return tallied
 
 
 def _edges(problem: Problem, spec: ModelSpec) -> list[float]:
