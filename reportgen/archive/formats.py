@@ -95,6 +95,14 @@ _REDEFINED_SINCE_1 = (
         "models.slices.metrics.observed_expected_ratio",
         lambda report, model: report.task == "multiclass",
     ),
+    Redefined(
+        "the paired tests between models, some of which an engine did not give",
+        "comparisons.low comparisons.high comparisons.p_value comparisons.method",
+        lambda report, model: (
+            report.provenance.settings.engine is not None
+            and any(each.p_value is None for each in report.comparisons)
+        ),
+    ),
     Redefined("Spiegelhalter’s z under weights", "*.spiegelhalter_z.*", _weighted),
     Redefined(
         "a calibration slope whose fit did not converge, and its recalibration",

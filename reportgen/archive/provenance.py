@@ -50,6 +50,21 @@ def left_to_default(given: Settings) -> list[str]:
     return [name for name in MEAN_MORE_IF_STATED if getattr(given, name) is None]
 
 
+def as_hashed(inputs: list[Input]) -> list[Input]:
+    """An engine's hash covers all the files of a role together, however the rows are split among them."""
+    groups: dict[object, list[Input]] = {}
+    for at, each in enumerate(inputs):
+        groups.setdefault(identity(each) if each.hashed == "counts" else at, []).append(each)
+    return [
+        msgspec.structs.replace(
+            own[0],
+            name=own[0].name + (f" and {len(own) - 1:,} more" if own[1:] else ""),
+            size=own[0].size and sum(each.size or 0 for each in own),
+        )
+        for own in groups.values()
+    ]
+
+
 def identity(each: Input) -> tuple[str, ...]:
     return (each.role, each.sha256) if each.part is None else (each.role, each.sha256, each.part)
 
@@ -65,7 +80,9 @@ def fingerprint(inputs: list[Input], settings: Settings) -> str:
         earlier=(),
     )
     # Without the defaults, so that a setting added in a later release leaves old fingerprints alone.
-    canonical = msgspec.json.encode([sorted(map(identity, inputs)), _given(settings)], order="sorted")
+    canonical = msgspec.json.encode(
+        [sorted(map(identity, as_hashed(inputs))), _given(settings)], order="sorted"
+    )
     return hashlib.sha256(canonical).hexdigest()[:FINGERPRINT_DIGITS]
 
 

@@ -15,7 +15,14 @@ from reportgen.archive.checksums import (
     seal_fault,
 )
 from reportgen.archive.data import Datum, assign
-from reportgen.archive.provenance import NO_CONFIG, fingerprint, identity, is_later_release, repeat_command
+from reportgen.archive.provenance import (
+    NO_CONFIG,
+    as_hashed,
+    fingerprint,
+    identity,
+    is_later_release,
+    repeat_command,
+)
 from reportgen.archive.stored import (
     DamagedReportError,
     NewerReportError,
@@ -152,7 +159,7 @@ def check_data(stored: Evaluation, data: Sequence[str], recompute: Recompute, re
     except InputError as error:
         result.differences.append(f"The data cannot be evaluated with the report's settings. {error}")
         return
-    _compare_inputs(recorded, fresh.provenance.inputs, result)
+    _compare_inputs(as_hashed(recorded), as_hashed(fresh.provenance.inputs), result)
     _compare_results(stored, fresh, result)
     if result.passed and stored.format < FORMAT:
         _note_todays_rules(stored, fresh, result)
