@@ -51,12 +51,13 @@ def folder(tmp_path_factory):
 def assert_same(engine, path, **options):
     settings = make_settings(options)
     expected = load(path, settings).predictions
-    with open_in_engine(engine, path, settings, {}) as table:
-        everything = all_rows(table.plan, table.source)
-        rows, sums, coverages = account(everything, table.plan, table.source)
-        frame, scored = with_model(everything.filter(nw.col("gap") == USED), 0, table.plan, table.source)
+    with open_in_engine(engine, path, settings, {}, []) as table:
+        plan, source = table.samples[table.judged]
+        everything = all_rows(plan, source)
+        rows, sums, coverages = account(everything, plan, source)
+        frame, scored = with_model(everything.filter(nw.col("gap") == USED), 0, plan, source)
         found = fetched(frame)
-    assert (rows, table.plan.problem.reading) == (expected.rows, expected.problem.reading)
+    assert (rows, plan.problem.reading) == (expected.rows, expected.problem.reading)
     assert sums["rows"].tolist() == np.bincount(expected.truth).tolist()
     for coverage, outputs in zip(coverages, expected.outputs, strict=True):
         assert (coverage is None) == (outputs.coverage is None)
@@ -123,7 +124,7 @@ def test_clusters(engine, tmp_path, columns, options, clusters):
     table = pd.DataFrame({"truth": AT % 2, "prob": AT / 128, **columns})
     table[:45].to_parquet(tmp_path / "a.parquet")
     table[45:].to_parquet(tmp_path / "b.parquet")
-    expected, found = assert_same(engine, str(tmp_path / "*.parquet"), **options)
+    expected, found = assert_same(engine, str(tmp_path / "*.parquet"), pool=True, **options)
     assert expected.rows.clusters == clusters
     if clusters:
         in_order = [

@@ -148,6 +148,23 @@ class Maker:
             columns["patient"] = self.drawn(list(map(rng.choice([int, float, str]), range(self.rows // 2))))
         if self.sometimes(0.2):
             columns[rng.choice(["a\nnote", "Old"])] = self.drawn(["x", 'a "b"', "c\nd", "e;f,g"])
+        if self.sometimes(0.15):
+            columns["split"] = self.drawn(["train", "test", "Test"])
+        if self.sometimes(0.25):
+            columns["kept"], options["where"] = rng.choice(
+                [
+                    (
+                        self.numbers(rng.choices([0.1, 0.3, 0.7], k=self.rows)),
+                        rng.choice(["kept>0.1", "kept<=0.3"]),
+                    ),
+                    (self.drawn([0.1, 0.3, 1.0]), rng.choice(["kept=0.1,1", "kept!=0.3"])),
+                    (self.drawn(["a", "A ", "b'"]), rng.choice(["kept=a", "kept!=b'", "kept!="])),
+                    (
+                        self.drawn([datetime.date(2026, 1, day) for day in (1, 2, 3)]),
+                        rng.choice(["kept>=2026-01-02", "kept!=2026-01-02"]),
+                    ),
+                ]
+            )
         return pa.table(columns), options
 
     def write(self, table, folder):

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from alike import ENGINE_CANNOT, assert_same
 from pytest import approx
 from scipy.special import expit, softmax
 
 from reportgen import InputError, evaluate
 from reportgen.count.engine import joint
-
-from alike import ENGINE_CANNOT, assert_same
 
 
 def two_classes(rows, *, shift=-1.0):

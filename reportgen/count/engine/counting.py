@@ -15,9 +15,9 @@ from reportgen.count.engine.joint import MOST_GROUPS, Grouping, Joint
 from reportgen.count.engine.rows import USED, all_rows, class_against_rest, correct_against_wrong, with_model
 from reportgen.count.engine.tallies import Scores, to_tally
 from reportgen.count.prevalence import reweighting
-from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.expressions import AMOUNT, SQUARE, Frame, Sums, real, split_by
 from reportgen.load.engines.profile import EngineSource
+from reportgen.load.engines.session import PlannedTable
 from reportgen.load.plan import Plan
 from reportgen.metrics.counts import (
     MOST_CLASSES_RANKED_IN_SLICES,
@@ -29,6 +29,17 @@ from reportgen.metrics.counts import (
     ModelCounts,
     Part,
 )
+
+
+def count_samples(table: PlannedTable, *, reweight: bool) -> tuple[dict[str, Counts], str]:
+    """Also the hash of what was counted.
+
+    `reweight` is false only to recompute a report from before --prevalence reweighted the classes.
+    """
+    counters = {name: Counter(*own, reweight=reweight) for name, own in table.samples.items()}
+    samples = {name: counter.count() for name, counter in counters.items()}
+    hashes = [counter.digest.hexdigest() for counter in counters.values()]
+    return samples, hashlib.sha256(" ".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]
 
 
 def _class_scores(cells: Cells, bins: Sums) -> ClassScores:
@@ -43,9 +54,8 @@ def _class_scores(cells: Cells, bins: Sums) -> ClassScores:
 
 
 class Counter:
-    def __init__(self, plan: Plan, source: EngineSource, backend: Backend, *, reweight: bool = True) -> None:
-        """`reweight` is false only to recompute a report from before --prevalence reweighted the classes."""
-        self.problem, self.backend = plan.problem, backend
+    def __init__(self, plan: Plan, source: EngineSource, *, reweight: bool) -> None:
+        self.problem, self.backend = plan.problem, source.backend
         self.classes = len(self.problem.classes)
         self.slices = {f"slice{at}": len(each.values) for at, each in enumerate(self.problem.slicings)}
         self.digest = hashlib.sha256(json.dumps(self.problem.classes).encode())

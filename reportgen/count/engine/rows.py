@@ -214,9 +214,7 @@ def class_against_rest(
     if positive is not None:
         long = frame.select(*kept, score=nw.col(scored.ranked[0]), label=nw.lit(positive))
     else:
-        factors = [
-            nw.when(truth == at).then(real(1 / size)) for at, size in enumerate(sizes) if size
-        ]
+        factors = [nw.when(truth == at).then(real(1 / size)) for at, size in enumerate(sizes) if size]
         scores = {str(at): nw.col(name) for at, name in enumerate(scored.ranked)}
         wide = frame.select(*kept, factor=nw.coalesce(*factors, real(0)), **scores)
         long = wide.unpivot(index=[*kept, "factor"], variable_name="label", value_name="score")

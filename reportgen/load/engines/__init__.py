@@ -4,6 +4,7 @@ import importlib.util
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -29,14 +30,14 @@ def engine_for(source: object, settings: Settings) -> Engine | None:
 
 
 def open_in_engine(
-    engine: Engine, source: object, settings: Settings, arrays: Mapping[str, object]
+    engine: Engine, source: object, settings: Settings, arrays: Mapping[str, object], earlier: Sequence[Path]
 ) -> "AbstractContextManager[PlannedTable]":
     if not all(importlib.util.find_spec(package) for package in (PACKAGES[engine], "narwhals")):
         raise ReportgenError(
             f'--engine {engine} needs an extra. In a clone of reportgen, run: pip install ".[{engine}]"'
         )
     paths: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
-    from_files = all(isinstance(path, str | os.PathLike) for path in paths)
+    from_files = bool(paths) and all(isinstance(path, str | os.PathLike) for path in paths)
     if arrays or not (from_files or engine_for(source, Settings())):
         raise InputError(
             f"--engine {engine} counts files or its own tables, by column name. For data in memory, "
@@ -45,8 +46,4 @@ def open_in_engine(
 
     from reportgen.load.engines.session import planned
 
-    return planned(
-        engine,
-        [os.fspath(path) for path in paths] if from_files else source,
-        replace(settings, engine=engine),
-    )
+    return planned(engine, source, replace(settings, engine=engine), earlier)

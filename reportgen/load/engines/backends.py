@@ -16,6 +16,8 @@ class TextFormat:
     """Of the data: the titles and the header, each of which may take several lines."""
     has_line_breaks: bool
     """Within some cell of the first rows."""
+    line_end: str | None
+    """Given where an engine would take a break in the header for it, as Excel's differs."""
 
 
 class Backend(Protocol):

@@ -18,6 +18,7 @@ MB_PER_THREAD = 600
 LEAST_MB_PER_THREAD = 200
 # DuckDB overshoots its limit, and the sums that it returns need room too.
 SHARE_OF_FREE_MEMORY = 0.5
+LINE_ENDS = {"\n": r"\n", "\r\n": r"\r\n"}
 
 
 class DuckDB:
@@ -49,6 +50,7 @@ class DuckDB:
             columns={f"c{at}": "VARCHAR" for at in range(form.columns)},
             hive_partitioning=False,
             parallel=not in_order,
+            **({"lineterminator": LINE_ENDS[form.line_end]} if form.line_end else {}),
         )
 
     def numbered(self, table: Any) -> Any:

@@ -1,12 +1,14 @@
 """Profile an engine's table for inference, with one aggregate query for each question."""
 
+import copy
 import datetime
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import groupby
+from typing import Self
 
 import narwhals as nw
 import numpy as np
@@ -27,20 +29,19 @@ from reportgen.load.engines.expressions import (
     real,
     summed,
 )
+from reportgen.load.engines.fields import only_in_memory
 from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
-from reportgen.load.labels import spelling
-from reportgen.load.plan import MISSING, Bands, Coding, Condition, Gap
+from reportgen.load.labels import is_fraction, spelling
+from reportgen.load.plan import MISSING, SIGNS, Among, Bands, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
 PARTNER = "partner"
 
 
 class EngineSource:
-    def __init__(
-        self, backend: Backend, table: Table, labels: Table | None, id_name: str | None, *, shards: int
-    ) -> None:
-        self.backend, self.shards = backend, shards
+    def __init__(self, backend: Backend, table: Table, labels: Table | None, id_name: str | None) -> None:
+        self.backend, self.shards = backend, max(1, len(table.shards))
         self.name, self.frame = table.name, table.frame
         self.fields = table.fields | (labels.fields if labels else {})
         self.columns = list(self.fields)
@@ -48,8 +49,8 @@ class EngineSource:
         """The rows of the labels file that no prediction has."""
         self.unmatched_labels = 0
         self.stored: dict[Column, dict[Raw, Raw]] = {}
-        """Each distinct cell as the engine has it, and as inference was told of it."""
-        self._levels = cache(self._find_levels)
+        """Each distinct cell as the engine has it, and as inference was told of it. Parts share this."""
+        self._forget()
         if labels and id_name:
             self._join(table, labels, id_name)
 
@@ -68,15 +69,38 @@ class EngineSource:
                 "for each --id."
             )
         self.unmatched = theirs.join(own.select("join_id"), on="join_id", how="anti")
-        self.unmatched_labels = int(summed(self.unmatched, [], rows=nw.len())["rows"][0])
+        self.unmatched_labels = _length(self.unmatched)
         self.frame = own.join(theirs.with_columns(nw.lit(True).alias(PARTNER)), on="join_id", how="left")
 
     @property
     def rows(self) -> int:
-        return sum(self.levels(self.columns[:1], 2**31)[0].rows.values())
+        return self._rows()
 
-    def only(self, conditions: Sequence[Condition]) -> "EngineSource":
-        raise InputError("An engine cannot take a part of the rows (--where, --split). Leave out --engine.")
+    def _forget(self) -> None:
+        """Start afresh with what is remembered of the rows."""
+        self._levels, self._rows = cache(self._find_levels), cache(lambda: _length(self.frame))
+
+    def only(self, conditions: Sequence[Condition]) -> Self:
+        part, tests = copy.copy(self), [(each.column, self._meets(each)) for each in conditions]
+        part.frame = self.frame.filter(*(test for _, test in tests))
+        if self.unmatched is not None and (on_labels := [test for column, test in tests if column.joined]):
+            part.unmatched = self.unmatched.filter(*on_labels)
+            part.unmatched_labels = _length(part.unmatched)
+        part._forget()
+        return part
+
+    def _meets(self, condition: Condition) -> nw.Expr:
+        column = condition.column
+        if isinstance(condition, Among):
+            cells = [cell for cell, raw in self.stored[column].items() if raw in condition.cells]
+            return _is_among(self.label(column), cells)
+        field, (number,) = self.fields[column], self.numbers((column,))
+        if field.fault():
+            self.extents([(column,)])  # refuses a cell that is no number
+        kind = np.float16 if field.half_precision else np.float32 if field.single_precision else np.float64
+        with np.errstate(over="ignore"):
+            met: nw.Expr = SIGNS[condition.sign](number, real(float(kind(condition.limit))))
+        return met
 
     def label(self, column: Column) -> nw.Expr:
         return self.fields[column].label()
@@ -105,10 +129,11 @@ class EngineSource:
             return first_of(((label <= nw.lit([*days][-1]), at) for at, days in periods), missing)
         # Free text has too many cells to compare with each, so the commonest position is the default.
         usual = Counter(coding.positions[raw] for raw in stored.values()).most_common(1)[0][0]
-        others = [(cell, at) for cell, raw in stored.items() if (at := coding.positions[raw]) != usual]
-        return first_of(
-            [(label.is_null(), missing), *((label == nw.lit(cell), at) for cell, at in others)], usual
-        )
+        others = defaultdict[int, list[Raw]](list, {missing: [None]})
+        for cell, raw in stored.items():
+            if coding.positions[raw] != usual:
+                others[coding.positions[raw]].append(cell)
+        return first_of(((_is_among(label, cells), at) for at, cells in others.items()), usual)
 
     def slices(self, how: Coding | Bands) -> nw.Expr:
         if isinstance(how, Coding):
@@ -201,8 +226,11 @@ class EngineSource:
             name: value for name, (value,) in fetched(self.frame.select(**cells).select(**aggregates)).items()
         }
         for at, (column, (_, why)) in enumerate(faults.items()):
-            if found[f"text{at}"] is not None:
-                raise not_a_number(Location(self.name, column.name, found[f"text{at}"]), why)
+            if (text := found[f"text{at}"]) is None:
+                continue
+            if is_fraction(text):
+                raise only_in_memory(self.name, column, f"which writes a number as {quoted(text)}")
+            raise not_a_number(Location(self.name, column.name, text), why)
 
         def bound(name: str) -> float:
             return math.nan if found[name] is None else float(found[name])
@@ -332,3 +360,14 @@ def _day(cell: Raw) -> Raw:
     with suppress(ValueError):
         return datetime.date.fromisoformat(str(cell))
     return cell
+
+
+def _length(frame: Frame) -> int:
+    return int(summed(frame, [], rows=nw.len())["rows"][0])
+
+
+def _is_among(label: nw.Expr, cells: Sequence[Raw]) -> nw.Expr:
+    given = [cell for cell in cells if cell is not None]
+    tests = [label.is_null()] if None in cells else []
+    tests += [label == nw.lit(given[0])] if len(given) == 1 else [label.is_in(given)] if given else []
+    return combined(tests, nw.Expr.__or__) if tests else label.is_null() & ~label.is_null()

@@ -1,70 +1,133 @@
-"""Open a source in an engine, and plan its reading by the same rules as in memory."""
+"""Open a source in an engine, and plan the reading of each sample by the same rules as in memory."""
 
+import dataclasses
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
 
 from reportgen.errors import InputError, listing
 from reportgen.evaluation import Input
+from reportgen.load.cost_entry import CostEntry
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.profile import EngineSource
-from reportgen.load.engines.tables import from_files, from_native
-from reportgen.load.hashing import hash_in_background
+from reportgen.load.engines.shards import check_not_runs
+from reportgen.load.engines.tables import Table, from_files, from_native
 from reportgen.load.infer import infer_plan
+from reportgen.load.infer.samples import Sample, check_alike, partition, settings_for_others
+from reportgen.load.infer.stacked import check_not_stacked
+from reportgen.load.infer.where import narrowed
+from reportgen.load.inputs import (
+    Given,
+    files_of,
+    named_together,
+    recording,
+    side_files,
+    unchanged,
+    with_recorded_names,
+)
+from reportgen.load.memory.compared import concerning
 from reportgen.load.plan import Plan
 from reportgen.load.read.costs import read_costs
-from reportgen.load.read.files import File, find_files
 from reportgen.settings import Engine, Settings
 
 TABLE_NAMES = {"duckdb": "DuckDB relation", "spark": "Spark DataFrame"}
 MODULES = {"duckdb": "duck", "spark": "spark"}
+COUNTED = ("predictions", "labels")
 LONGEST_CAUSE = 500
+
+
+class PlannedSample(NamedTuple):
+    plan: Plan
+    source: EngineSource
 
 
 @dataclass(frozen=True)
 class PlannedTable:
-    plan: Plan
-    source: EngineSource
-    backend: Backend
-    files: list[File]
-    labels: list[File]
-    costs: list[File]
+    samples: Mapping[str, PlannedSample]
+    """In the order shown. The one table of a run without samples has an empty name."""
+    judged: str
+    counted: Sequence[Input]
+    """As yet without a hash."""
+    hashed: Sequence[Input]
+    """Filled once the engine is left."""
 
     def inputs(self, counts_sha256: str) -> list[Input]:
         """The record of what was read. The counts stand for the files, which are too large to hash."""
-        counted = partial(Input, sha256=counts_sha256, hashed="counts")
-        inputs = [counted(name=file.name, role="predictions", size=file.size) for file in self.files]
-        inputs = inputs or [counted(name=self.source.name, role="predictions", size=None)]
-        inputs += [counted(name=file.name, role="labels", size=file.size) for file in self.labels]
-        hashes = hash_in_background([file.content for file in self.costs]).result()
-        return inputs + [
-            Input(name=file.name, role="costs", size=file.size, sha256=own)
-            for file, own in zip(self.costs, hashes, strict=True)
-        ]
+        return [*(structs.replace(each, sha256=counts_sha256) for each in self.counted), *self.hashed]
 
 
 @contextmanager
-def planned(engine: Engine, source: Any, settings: Settings) -> Iterator[PlannedTable]:
+def planned(
+    engine: Engine, source: object, settings: Settings, earlier: Sequence[Path]
+) -> Iterator[PlannedTable]:
     """`source` is a list of paths, or the engine's own table. The engine's errors become refusals."""
+    given = named_together([Given.of(source, "predictions"), *side_files(settings, earlier)])
+    files, labels = files_of(given, "predictions"), files_of(given, "labels")
+    name = listing((file.name for file in files), 3) if files else TABLE_NAMES[engine]
+    _check_settings(settings, None if files else name)
+    settings = with_recorded_names(settings, given)
+    counted = [
+        Input(name=file.name, role=each.role, size=file.size, sha256="", hashed="counts")
+        for each in given
+        if each.role in COUNTED
+        for file in each.files
+    ] or [Input(name=name, role="predictions", size=None, sha256="", hashed="counts")]
+    module = importlib.import_module(f"{__package__}.{MODULES[engine]}")
+    native = None if files else module.as_table(source)
+    with (
+        recording([each for each in given if each.role not in COUNTED]) as hashed,
+        unchanged([*files, *labels]),
+        module.started(native) as backend,
+        _refusing(backend, f"{engine} could not read {name}"),
+    ):
+        table = from_files(backend, files, settings, "") if files else from_native(backend, name, native)
+        joined = from_files(backend, labels, settings, "labels_") if labels else None
+        whole = EngineSource(backend, table, joined, settings.id)
+        costs = read_costs(files_of(given, "costs"), None)
+        yield PlannedTable(*_samples(table, whole, settings, costs), counted, hashed)
+
+
+def _check_settings(settings: Settings, own_table: str | None) -> None:
     if settings.encoding and settings.encoding.lower().replace("-", "") != "utf8":
         raise InputError("An engine reads only UTF-8. Convert the file, or leave out --engine.")
-    module = importlib.import_module(f"{__package__}.{MODULES[engine]}")
-    files = find_files(source) if isinstance(source, list) else []
-    labels, costs = (find_files([path] if path else []) for path in (settings.labels, settings.costs))
-    name = listing((file.name for file in files), 3) if files else TABLE_NAMES[engine]
-    if labels and not files:
-        raise InputError(f"Join the labels to the {name} yourself, and leave out --labels.")
-    native = None if files else module.as_table(source)
-    with module.started(native) as backend:
-        try:
-            table = from_files(backend, files, settings, "") if files else from_native(backend, name, native)
-            joined = from_files(backend, labels, settings, "labels_") if labels else None
-            profiled = EngineSource(backend, table, joined, settings.id, shards=max(1, len(files)))
-            plan = infer_plan(profiled, settings, read_costs(costs, None))
-            yield PlannedTable(plan, profiled, backend, files, labels, costs)
-        except backend.errors as error:
-            cause = " ".join(backend.cause(error).split())[:LONGEST_CAUSE]
-            raise InputError(f"{engine} could not read {name}: {cause}") from error
+    if settings.labels and own_table:
+        raise InputError(f"Join the labels to the {own_table} yourself, and leave out --labels.")
+    if settings.labels and not settings.id:
+        raise InputError(
+            "An engine keeps no order of rows, so --labels needs --id, the column that joins them."
+        )
+
+
+@contextmanager
+def _refusing(backend: Backend, start: str) -> Iterator[None]:
+    try:
+        yield
+    except backend.errors as error:
+        raise InputError(f"{start}: {' '.join(backend.cause(error).split())[:LONGEST_CAUSE]}") from error
+
+
+def _samples(
+    table: Table, whole: EngineSource, settings: Settings, costs: Sequence[CostEntry]
+) -> tuple[dict[str, PlannedSample], str]:
+    def planned_as(sample: Sample, settings: Settings) -> PlannedSample:
+        source = narrowed(whole, sample.wheres)
+        plan = infer_plan(source, settings, costs)
+        check_not_stacked(source, plan)
+        return PlannedSample(plan, source)
+
+    parts = partition(whole, settings)
+    plan, source = planned_as(parts.judged, parts.settings)
+    check_not_runs(table, source, plan)
+    found = {
+        parts.judged: PlannedSample(dataclasses.replace(plan, problem=parts.noted(plan.problem)), source)
+    }
+    for sample in parts.others:
+        with concerning("The sample", sample.name):
+            found[sample] = planned_as(sample, settings_for_others(plan.problem, settings))
+        check_alike(sample.name, found[sample].plan.problem, plan.problem)
+    return {sample.name: found[sample] for sample in parts.samples}, parts.judged.name

@@ -64,6 +64,7 @@ class Spark:
             escape='"',
             mode="FAILFAST",
             unescapedQuoteHandling="RAISE_ERROR",
+            lineSep=form.line_end,
             multiLine=form.has_line_breaks,  # only then, since one task must read the whole file
         )
 

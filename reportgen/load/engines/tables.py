@@ -3,6 +3,7 @@
 The readers of memory describe the columns from the first rows, so inference starts from the same facts.
 """
 
+import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -38,6 +39,8 @@ class Table:
     name: str
     frame: Frame
     fields: dict[Column, Field]
+    shards: Mapping[str, in_memory.Shard] = dataclasses.field(default_factory=dict)
+    """By path, as memory opens them; of a text, only its first rows."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,11 @@ def from_files(backend: Backend, files: Sequence[File], settings: Settings, pref
     heads = [head_of(file) for file in files]
     shards = open_shards(heads, names.expected(settings), None)
     described, filled = in_memory.Table(shards), {shard.name for shard in shards}
-    kept = [str(file.content) for file in files if file.name in filled]
+    kept = dict(zip((str(file.content) for file in files if file.name in filled), shards, strict=True))
     if all(isinstance(shard, Parquet) for shard in shards):
-        native = backend.read_parquet(kept)
-        stored = _in_parquet(native.columns, dict(zip(kept, shards, strict=True)), described.columns)
-        return _table(backend, described.name, backend.numbered(native), stored, prefix)
+        native = backend.read_parquet(list(kept))
+        stored = _in_parquet(native.columns, kept, described.columns)
+        return replace(_table(backend, described.name, backend.numbered(native), stored, prefix), shards=kept)
     texts = [shard for shard in shards if isinstance(shard, Delimited)]
     if len(texts) < len(shards):
         raise InputError(
@@ -71,8 +74,11 @@ def from_files(backend: Backend, files: Sequence[File], settings: Settings, pref
         )
     keys = {title: f"c{at}" for at, title in enumerate(texts[0].layout.names)}
     stored = {column: Stored(keys.get(column.name, "")) for column in described.columns}
-    native = read_texts(backend, kept, texts)
-    return _table(backend, described.name, native, stored, prefix, decimal_comma=texts[0].decimal_mark == ",")
+    native = read_texts(backend, list(kept), texts)
+    table = _table(
+        backend, described.name, native, stored, prefix, decimal_comma=texts[0].decimal_mark == ","
+    )
+    return replace(table, shards=kept)
 
 
 def _in_parquet(

@@ -1,10 +1,11 @@
 """Read CSV or TSV shards in an engine, if it cuts their first rows into the same cells as memory does."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,21 @@ LEAST_HEAD_LINES = 20
 HEADER_CELLS = 4
 
 
+def _opened(path: Path) -> io.BufferedIOBase:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
+def _line_end(path: Path, line: int) -> str:
+    with _opened(path) as stream:
+        return "\r\n" if [*islice(stream, line)][-1].endswith(b"\r\n") else "\n"
+
+
 def head_of(file: File) -> File:
     """A Parquet file itself, or the first whole rows of a text."""
     path = file.content
     assert isinstance(path, Path)
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        with _opened(path) as stream:
             head = stream.read(HEAD_BYTES)
             if head.startswith(b"PAR1") and path.suffix != ".gz":
                 return file
@@ -60,10 +70,12 @@ def read_texts(backend: Backend, paths: Sequence[str], heads: Sequence[Delimited
         if not path.endswith(".gz") and Path(path).stat().st_size > HEAD_BYTES:
             Delimited(head.name, Path(path), layout.names)  # refuses a last line of totals
     rows = [layout.names, *(row for head in heads for row in head.layout.sample)]
+    breaks = "".join(layout.names).count("\n")
     form = TextFormat(
         separator=layout.separator,
         columns=len(layout.names),
-        rows_above=layout.header_end - "".join(layout.names).count("\n"),
+        rows_above=layout.header_end - breaks,
+        line_end=_line_end(Path(paths[0]), layout.header_end) if breaks else None,
         has_line_breaks=any("\n" in cell for row in rows for cell in row),
     )
 
@@ -71,7 +83,9 @@ def read_texts(backend: Backend, paths: Sequence[str], heads: Sequence[Delimited
         native = backend.numbered(backend.read_text(paths, form, in_order=in_order))
         return _without_stray_rows(nw.from_native(native), layout.names)
 
-    _check_same_cells(first, read(paths[:1], in_order=True))
+    # An engine counts the lines that it skips in its own way, and titles may differ between the files.
+    for path, head in zip(paths if layout.header_end > 1 else paths[:1], heads, strict=False):
+        _check_same_cells(head, read([path], in_order=True))
     return read(paths).to_native()
 
 
