@@ -20,7 +20,6 @@ from reportgen.evaluation import Evaluation, Input, Role
 from reportgen.formatting import series
 from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
-from reportgen.load.inputs import Given, recording
 from reportgen.load.labels import natural_order
 from reportgen.naming import as_stored, class_names, relabelled
 from reportgen.predictions import Problem
@@ -191,13 +190,11 @@ def _count_in_engine(
             "An engine counts one table, with each model in columns of its own. Join the files there and "
             "name the columns with --score and --split, or leave out --engine."
         )
-    reports = [Given.of(earlier, "earlier")] if earlier else []
-    with recording(reports) as inputs, open_in_engine(engine, source, settings, arrays) as table:
-        from reportgen.count.engine.counting import Counter
+    with open_in_engine(engine, source, settings, arrays, earlier) as table:
+        from reportgen.count.engine.counting import count_samples
 
-        counter = Counter(table.plan, table.source, table.backend, reweight=_reweights(stored))
-        counts = counter.count()
-    return Counted({"": counts}, "", table.inputs(counter.digest.hexdigest()) + inputs)
+        samples, sha256 = count_samples(table, reweight=_reweights(stored))
+    return Counted(samples, table.judged, table.inputs(sha256))
 
 
 def _count_in_memory(
