@@ -32,7 +32,8 @@ from reportgen.load.engines.expressions import (
 from reportgen.load.engines.fields import only_in_memory
 from reportgen.load.engines.tables import Table
 from reportgen.load.header import Header
-from reportgen.load.labels import is_fraction, spelling
+from reportgen.load.labels import number as written_number
+from reportgen.load.labels import spelling
 from reportgen.load.plan import MISSING, SIGNS, Among, Bands, Coding, Condition, Gap
 from reportgen.load.profile import Extent, Fault, Levels, Repeats
 
@@ -228,7 +229,7 @@ class EngineSource:
         for at, (column, (_, why)) in enumerate(faults.items()):
             if (text := found[f"text{at}"]) is None:
                 continue
-            if is_fraction(text):
+            if written_number(text) is not None:
                 raise only_in_memory(self.name, column, f"which writes a number as {quoted(text)}")
             raise not_a_number(Location(self.name, column.name, text), why)
 
