@@ -93,12 +93,42 @@ def test_vectors_and_named_scores(engine, tmp_path):
         ({"y_score": [str([1 - p, p]) for p in SCORES]}, "written as text"),
         ({"y_score": [*map(str, SCORES[1:]), "0_1"]}, "not a number"),
         ({"y_score": SCORES, "y_true": np.eye(2)[TRUTH].tolist()}, "one-hot"),
+        ({"y_score": [[0.75, 0.25]] * 24, "labels": [["1", "0"], ["0", "1"]] * 12}, "their own classes"),
+        ({"y_score": [{"0": 0.75, "1": 0.25}, {"1": 0.625}] * 12}, "their own classes"),
     ],
-    ids=["ragged lists", "lists as text", "underscores", "one-hot truth"],
+    ids=[
+        "ragged lists",
+        "lists as text",
+        "underscores",
+        "one-hot truth",
+        "names beside scores",
+        "top scores",
+    ],
 )
 def test_what_would_be_misread_is_refused(tmp_path, columns, words):
     with pytest.raises(InputError, match=words):
         evaluate(saved(tmp_path / "p.parquet", **columns), engine="duckdb")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'y_true,y_score,note\n0,0.2,"a \\"b\\", c"\n1,0.7,d\n0,0.6,e\n',
+        "y_true   y_score\n     0       0.2\n     1       0.7\n     0       0.6\n",
+        '{"y_true": 0, "out": {"score": 0.2}}\n{"y_true": 1, "out": {"score": 0.7}}\n',
+    ],
+    ids=["backslash quotes", "aligned", "JSON"],
+)
+def test_text_that_only_memory_reads_is_refused(tmp_path, text):
+    (tmp_path / "p.txt").write_text(text)
+    with pytest.raises(InputError, match=r"leave out --engine|duckdb could not read"):
+        evaluate(tmp_path / "p.txt", engine="duckdb")
+
+
+def test_a_field_of_a_record_is_refused(tmp_path):
+    path = saved(tmp_path / "p.parquet", reply=[{"choice": true, "text": "a"} for true in TRUTH])
+    with pytest.raises(InputError, match=r'cannot read "reply\.choice"'):
+        evaluate(path, pred="reply.choice", engine="duckdb")
 
 
 def test_a_shard_without_a_used_column_is_refused(tmp_path):

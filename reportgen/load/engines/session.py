@@ -85,7 +85,11 @@ def planned(
         module.started(native) as backend,
         _refusing(backend, f"{engine} could not read {name}"),
     ):
-        table = from_files(backend, files, settings, "") if files else from_native(backend, name, native)
+        table = (
+            from_files(backend, files, settings, "")
+            if files
+            else from_native(backend, name, native, settings)
+        )
         joined = from_files(backend, labels, settings, "labels_") if labels else None
         whole = EngineSource(backend, table, joined, settings.id)
         costs = read_costs(files_of(given, "costs"), None)

@@ -14,7 +14,7 @@ from reportgen.load.memory.frames import Whole
 from reportgen.load.memory.shards import check_shards_differ
 from reportgen.load.plan import Plan
 from reportgen.load.read import table as in_memory
-from reportgen.load.read.formats import Parquet
+from reportgen.load.read.columnar import Parquet
 from reportgen.load.read.values import Held
 
 # Runs are few, so the first files show them.

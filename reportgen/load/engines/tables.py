@@ -20,13 +20,16 @@ from reportgen.load.columns import Column
 from reportgen.load.decode.cells import SAMPLE_ROWS
 from reportgen.load.engines.backends import Backend
 from reportgen.load.engines.expressions import Frame
-from reportgen.load.engines.fields import ZERO, Field
+from reportgen.load.engines.fields import ZERO, Field, only_in_memory
 from reportgen.load.engines.texts import head_of, read_texts
 from reportgen.load.read import table as in_memory
+from reportgen.load.read.columnar import Parquet
 from reportgen.load.read.delimited import Delimited
+from reportgen.load.read.fields import fields_of
 from reportgen.load.read.files import File
-from reportgen.load.read.formats import Parquet
 from reportgen.load.read.opening import open_shards
+from reportgen.load.read.reshaping import needing_reshaping
+from reportgen.load.read.stored import Stored
 from reportgen.load.read.values import Held
 from reportgen.settings import Settings
 
@@ -44,8 +47,8 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Stored:
-    """What the files say of a column, beyond what the engine sees."""
+class Place:
+    """A column's generated name, empty if the engine lacks it, and what else the files say of it."""
 
     key: str
     zone: str | None = None
@@ -62,9 +65,10 @@ def from_files(backend: Backend, files: Sequence[File], settings: Settings, pref
     shards = open_shards(heads, names.expected(settings), None)
     described, filled = in_memory.Table(shards), {shard.name for shard in shards}
     kept = dict(zip((str(file.content) for file in files if file.name in filled), shards, strict=True))
+    columns = _as_memory_has_them(described.columns, shards[0], settings)
     if all(isinstance(shard, Parquet) for shard in shards):
         native = backend.read_parquet(list(kept))
-        stored = _in_parquet(native.columns, kept, described.columns)
+        stored = _in_parquet(native.columns, kept, columns)
         return replace(_table(backend, described.name, backend.numbered(native), stored, prefix), shards=kept)
     texts = [shard for shard in shards if isinstance(shard, Delimited)]
     if len(texts) < len(shards):
@@ -73,7 +77,7 @@ def from_files(backend: Backend, files: Sequence[File], settings: Settings, pref
             "others, or leave out --engine."
         )
     keys = {title: f"c{at}" for at, title in enumerate(texts[0].layout.names)}
-    stored = {column: Stored(keys.get(column.name, "")) for column in described.columns}
+    stored = {column: Place(keys.get(column.name, "")) for column in columns}
     native = read_texts(backend, list(kept), texts)
     table = _table(
         backend, described.name, native, stored, prefix, decimal_comma=texts[0].decimal_mark == ","
@@ -81,9 +85,18 @@ def from_files(backend: Backend, files: Sequence[File], settings: Settings, pref
     return replace(table, shards=kept)
 
 
+def _as_memory_has_them(columns: Sequence[Column], first: Stored, settings: Settings) -> list[Column]:
+    """With a record's fields in its place, so that one which inference would take is refused, not missed."""
+    for column in needing_reshaping(first, settings):
+        raise only_in_memory(first.name, column, "whose rows may each score their own classes")
+    fields = fields_of(first, [name for name in settings.score if "." not in name])
+    opened = {column.name for column in first.columns} - {field.column.name for field in fields}
+    return [*(each for each in columns if each.name not in opened), *(f.column for f in fields if f.path)]
+
+
 def _in_parquet(
     titles: Sequence[str], shards: Mapping[str, in_memory.Shard], columns: Sequence[Column]
-) -> dict[Column, Stored]:
+) -> dict[Column, Place]:
     """`titles` are the engine's, which ignores letter case and renames the second of Score and score."""
     schemas = {shard.name: read_schema(path) for path, shard in shards.items()}
     first = next(iter(schemas.values()))
@@ -96,23 +109,21 @@ def _in_parquet(
     places = {title.strip(): at for at, title in enumerate(titles)}
     types = {name: dict(zip(schema.names, schema.types, strict=True)) for name, schema in schemas.items()}
 
-    def stored(at: int) -> Stored:
+    def stored(at: int) -> Place:
         title = titles[at]
         if lacking := next((name for name, own in types.items() if title not in own), None):
-            return Stored(f"c{at}", obstacle=f"which {lacking} lacks or spells otherwise")
+            return Place(f"c{at}", obstacle=f"which {lacking} lacks or spells otherwise")
         kinds = {own[title] for own in types.values()}
         zones = {getattr(kind, "tz", None) or "UTC" for kind in kinds}
         if len(zones) > 1 or not ZONE.fullmatch(min(zones)):
-            return Stored(f"c{at}", obstacle="whose time zone is unknown or differs between the files")
+            return Place(f"c{at}", obstacle="whose time zone is unknown or differs between the files")
         numbers = {getattr(kind, "value_type", kind) for kind in kinds}
-        return Stored(f"c{at}", zone=min(zones), half_precision=numbers == {pa.float16()})
+        return Place(f"c{at}", zone=min(zones), half_precision=numbers == {pa.float16()})
 
-    return {
-        column: stored(places[column.name]) if column.name in places else Stored("") for column in columns
-    }
+    return {column: stored(places[column.name]) if column.name in places else Place("") for column in columns}
 
 
-def from_native(backend: Backend, name: str, table: Any) -> Table:
+def from_native(backend: Backend, name: str, table: Any, settings: Settings) -> Table:
     native = backend.numbered(table)
     frame: Frame = nw.from_native(native)
     schema = frame.collect_schema()
@@ -129,14 +140,16 @@ def from_native(backend: Backend, name: str, table: Any) -> Table:
 
     columns = [described(title, key) for title, key in zip(table.columns, schema, strict=True)]
     titles = [column.name for column in columns]
-    stored = {
-        replace(column, repeated=titles.count(column.name) > 1): Stored(key)
+    keys = {
+        replace(column, repeated=titles.count(column.name) > 1): key
         for column, key in zip(columns, schema, strict=True)
     }
+    first = Held(name, [(column.name, head[key]) for column, key in keys.items() if key in known])
+    stored = {each: Place(keys.get(each, "")) for each in _as_memory_has_them(list(keys), first, settings)}
     return _table(backend, name, native, stored, "")
 
 
-def _unwrapped(backend: Backend, column: Column, stored: Stored, dtype: Any) -> str:
+def _unwrapped(backend: Backend, column: Column, stored: Place, dtype: Any) -> str:
     """SQL for the cell, with scores out of their container and times as their own zone has them."""
     key, inner = stored.key, getattr(dtype, "inner", None)
     if dtype == nw.Struct and {field.name for field in dtype.fields} == VECTOR:
@@ -172,7 +185,7 @@ def _table(
     backend: Backend,
     name: str,
     native: Any,
-    stored: Mapping[Column, Stored],
+    stored: Mapping[Column, Place],
     prefix: str,
     *,
     decimal_comma: bool = False,
