@@ -57,7 +57,8 @@ def test_a_title_that_would_swallow_rows_is_refused(tmp_path):
 def test_times_are_sliced_in_their_own_zone(engine, tmp_path):
     instants = [datetime.datetime(2026, 3, 1, hour) for hour in range(24)]
     zones = {"west": "America/Los_Angeles", "east": "+05:30", "nowhere": None}
-    columns = {name: pa.array(instants, pa.timestamp("us", zone)) for name, zone in zones.items()}
+    unit = "ns" if engine == "duckdb" else "us"
+    columns = {name: pa.array(instants, pa.timestamp(unit, zone)) for name, zone in zones.items()}
     report = alike(engine, saved(tmp_path / "p.parquet", y_score=SCORES, **columns), by=list(zones))
     assert [each.rows for each in report.models[0].slices] == [8, 16, 19, 5, 24]
 
@@ -129,6 +130,12 @@ def test_a_field_of_a_record_is_refused(tmp_path):
     path = saved(tmp_path / "p.parquet", reply=[{"choice": true, "text": "a"} for true in TRUTH])
     with pytest.raises(InputError, match=r'cannot read "reply\.choice"'):
         evaluate(path, pred="reply.choice", engine="duckdb")
+
+
+def test_scores_that_only_memory_reads_are_not_passed_over(tmp_path):
+    path = saved(tmp_path / "p.parquet", y_pred=TRUTH[::-1], y_score=[str([1 - p, p]) for p in SCORES])
+    with pytest.raises(InputError, match="written as text"):
+        evaluate(path, pred="y_pred", engine="duckdb")
 
 
 def test_a_shard_without_a_used_column_is_refused(tmp_path):

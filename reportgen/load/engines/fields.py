@@ -5,7 +5,7 @@ from typing import Any
 
 import narwhals as nw
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import quoted
 from reportgen.load.columns import Column
 from reportgen.load.decode.cells import TIME_OF_DAY
 from reportgen.load.engines.expressions import combined
@@ -14,8 +14,14 @@ from reportgen.load.labels import MISSING_WORDS
 ZERO = "zero"
 
 
-def only_in_memory(source: str, column: Column, why: str) -> InputError:
-    return InputError(f"{source}: an engine cannot read {quoted(column.name)}, {why}. Leave out --engine.")
+class OnlyInMemoryError(Exception):
+    """No `InputError` until inference is over, as that would pass over a column which memory takes."""
+
+
+def only_in_memory(source: str, column: Column, why: str) -> OnlyInMemoryError:
+    return OnlyInMemoryError(
+        f"{source}: an engine cannot read {quoted(column.name)}, {why}. Leave out --engine."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from reportgen.errors import InputError, listing
 from reportgen.evaluation import Input
 from reportgen.load.cost_entry import CostEntry
 from reportgen.load.engines.backends import Backend
+from reportgen.load.engines.fields import OnlyInMemoryError
 from reportgen.load.engines.profile import EngineSource
 from reportgen.load.engines.shards import check_not_runs
 from reportgen.load.engines.tables import Table, from_files, from_native
@@ -111,6 +112,8 @@ def _check_settings(settings: Settings, own_table: str | None) -> None:
 def _refusing(backend: Backend, start: str) -> Iterator[None]:
     try:
         yield
+    except OnlyInMemoryError as error:
+        raise InputError(str(error)) from None
     except backend.errors as error:
         raise InputError(f"{start}: {' '.join(backend.cause(error).split())[:LONGEST_CAUSE]}") from error
 

@@ -158,7 +158,8 @@ def _unwrapped(backend: Backend, column: Column, stored: Place, dtype: Any) -> s
         return backend.by_label(key, "label", "score")
     if column.items and dtype == nw.Unknown:  # a map
         return backend.by_label(f"map_entries({key})", "key", "value")
-    if stored.zone and getattr(dtype, "time_zone", None):
+    # narwhals has no type for DuckDB's instants in nanoseconds.
+    if stored.zone and column.kind == "date" and (dtype == nw.Unknown or getattr(dtype, "time_zone", None)):
         return backend.local_time(key, stored.zone)
     return key
 
