@@ -150,6 +150,8 @@ class Maker:
             columns[rng.choice(["a\nnote", "Old"])] = self.drawn(["x", 'a "b"', "c\nd", "e;f,g"])
         if self.sometimes(0.15):
             columns["split"] = self.drawn(["train", "test", "Test"])
+        if len(self.classes) == 2 and "score" in options and self.sometimes():
+            options["threshold"] = rng.choice([0.3, "f1", "recall=0.8", "fpr=0.2"])
         if self.sometimes(0.25):
             columns["kept"], options["where"] = rng.choice(
                 [

@@ -168,6 +168,13 @@ def test_part_of_the_rows(engine, tmp_path):
     assert alike(engine, path, where="size>0.1").rows.used == 8
 
 
+def test_a_threshold_is_tuned_on_another_sample(tmp_path):
+    path = saved(tmp_path / "p.parquet", y_score=SCORES, split=["validation"] * 12 + ["test"] * 12)
+    options = {"split": "split", "threshold": "recall=1", "tune_on": "validation"}
+    lowest = min(score for score, true in zip(SCORES[:12], TRUTH, strict=False) if true)
+    assert alike("duckdb", path, **options).models[0].threshold == pytest.approx(lowest)
+
+
 def test_the_record_names_every_file(tmp_path):
     table, names = pa.table({"y_true": TRUTH, "y_score": SCORES}), ["a/part-0.parquet", "b/part-0.parquet"]
     for name, shard in zip(names, (table[:10], table[10:]), strict=True):

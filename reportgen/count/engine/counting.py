@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import narwhals as nw
 from msgspec.structs import replace
 
-from reportgen.count.choosing import chosen_in_engine
+from reportgen.count.choosing import chosen_in_engine, counted_alike
 from reportgen.count.engine.accounting import account
 from reportgen.count.engine.cells import Cells
 from reportgen.count.engine.joint import MOST_GROUPS, Grouping, Joint
@@ -29,6 +29,7 @@ from reportgen.metrics.counts import (
     ModelCounts,
     Part,
 )
+from reportgen.predictions import Problem
 
 
 def count_samples(table: PlannedTable, *, reweight: bool) -> tuple[dict[str, Counts], str]:
@@ -36,9 +37,17 @@ def count_samples(table: PlannedTable, *, reweight: bool) -> tuple[dict[str, Cou
 
     `reweight` is false only to recompute a report from before --prevalence reweighted the classes.
     """
-    counters = {name: Counter(*own, reweight=reweight) for name, own in table.samples.items()}
-    samples = {name: counter.count() for name, counter in counters.items()}
-    hashes = [counter.digest.hexdigest() for counter in counters.values()]
+    counters: dict[str, Counter] = {}
+
+    def count(name: str, problem: Problem) -> Counts:
+        plan, source = table.samples[name]
+        counters[name] = Counter(dataclasses.replace(plan, problem=problem), source, reweight=reweight)
+        return counters[name].count()
+
+    samples = counted_alike(
+        {name: own.plan.problem for name, own in table.samples.items()}, table.judged, count
+    )
+    hashes = [counters[name].digest.hexdigest() for name in samples]
     return samples, hashlib.sha256(" ".join(hashes).encode()).hexdigest() if hashes[1:] else hashes[0]
 
 
