@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from reportgen import report as api
-from reportgen.archive.checksums import JSON
+from reportgen.checksums import JSON
 from reportgen.config import DEFAULT_CONFIG, SETTINGS, build_options
 from reportgen.errors import InputError, ReportgenError
 from reportgen.flags import OUTPUT, REVIEW, Grouped, command_line, options_of

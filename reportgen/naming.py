@@ -4,14 +4,13 @@ report.json keeps the data's own labels as its keys, for scripts and for later r
 pages use the names.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from reportgen import evaluation as records
-from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.evaluation import Evaluation
 
 LABELLED: dict[type, str] = {
@@ -26,35 +25,6 @@ LABELLED: dict[type, str] = {
 }
 """The fields that are a class, a list of classes, or keyed by class."""
 NESTING = ("models", "confusion", "costs", "prices", "policies", "class_means", "class_changes", "samples")
-
-
-def class_names(classes: Sequence[str], given: Sequence[str]) -> dict[str, str]:
-    """`given` has LABEL=NAME for some classes, or else a name for each of `classes` in turn."""
-    if not any("=" in text for text in given):
-        if all(label.isdecimal() and int(label) < len(given) for label in classes):
-            names = {label: given[int(label)] for label in classes}
-        elif len(given) == len(classes):
-            names = dict(zip(classes, given, strict=True))
-        else:
-            raise InputError(
-                f"--names has {len(given):,} names for the {len(classes):,} classes {listing(classes, 8)}. "
-                f"Give one for each, or say which is which: {classes[0]}={given[0]}."
-            )
-    else:
-        names = {}
-        for label, _, name in (map(str.strip, text.partition("=")) for text in given):
-            found = [label] if label in classes else [c for c in classes if c.casefold() == label.casefold()]
-            if len(found) == 1:
-                names[found[0]] = name
-            elif len(classes) == 2 or not label.isdecimal():  # of many numbered classes, one may have no rows
-                raise InputError(
-                    f"--names: there is no class {quoted(label)}.{near_miss(label, classes)} The classes are "
-                    f"{listing(classes, 8)}."
-                )
-    shown = [names.get(label, label) for label in classes]
-    if not all(shown) or len(set(shown)) < len(shown):
-        raise InputError(f"--names must give each class a name of its own, not {listing(shown, 8)}.")
-    return {label: name for label, name in names.items() if label != name}
 
 
 def as_shown(evaluation: Evaluation) -> Evaluation:

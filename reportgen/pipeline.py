@@ -17,12 +17,10 @@ from reportgen.archive.unicode import in_unicode
 from reportgen.environment import pinned_time
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input, Role
-from reportgen.formatting import series
 from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
-from reportgen.load.labels import natural_order
-from reportgen.naming import as_stored, class_names, relabelled
-from reportgen.predictions import Problem
+from reportgen.load.infer.class_names import names_of_classes, with_names
+from reportgen.naming import as_stored, relabelled
 from reportgen.review import gates
 from reportgen.review.comparisons import primary_key
 from reportgen.settings import Engine, Settings, make_settings
@@ -119,13 +117,13 @@ def _evaluate(
         counted = _count_in_engine(engine, source, settings, arrays, files, stored)
     else:
         counted = _count_in_memory(source, settings, arrays, files, stored, on_stage)
-    names = _names_of_classes(counted.samples[counted.judged].problem)
-    if names:
-        counted = counted._replace(
-            samples={name: _named(own, names) for name, own in counted.samples.items()}
-        )
-        required = [gate._replace(scope=names.get(gate.scope or "", gate.scope)) for gate in required]
-    counts = counted.samples[counted.judged]
+    names = names_of_classes(counted.samples[counted.judged].problem)
+    samples = {
+        name: dataclasses.replace(own, problem=with_names(own.problem, names))
+        for name, own in counted.samples.items()
+    }
+    required = [gate._replace(scope=names.get(gate.scope or "", gate.scope)) for gate in required]
+    counts = samples[counted.judged]
     inputs, resolved, earlier = _without_own_builds(counted.inputs, counts.problem.settings, earlier)
     on_stage("Measuring")
     from reportgen.measure.models import measure
@@ -134,7 +132,7 @@ def _evaluate(
 
     provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
     reports = [(_known_as(each, stored), relabelled(each.evaluation, names)) for each in earlier]
-    measured = beside_others(measure(counts), counted.samples, counted.judged, reports, inputs)
+    measured = beside_others(measure(counts), samples, counted.judged, reports, inputs)
     return in_unicode(as_stored(review(measured, required, provenance), names))
 
 
@@ -143,23 +141,6 @@ def _known_as(earlier: Earlier, stored: Evaluation | None) -> str:
     made = earlier.evaluation.provenance
     sources = {(each.created, each.fingerprint): each.source for each in stored.samples} if stored else {}
     return sources.get((made.created, made.fingerprint)) or earlier.name
-
-
-def _names_of_classes(problem: Problem) -> dict[str, str]:
-    """A bare list follows --classes or the sorted labels, never the order of the score columns."""
-    settings = problem.settings
-    in_turn = problem.classes if settings.classes else sorted(problem.classes, key=natural_order)
-    return class_names(in_turn, settings.names) if settings.names else {}
-
-
-def _named(counts: "Counts", names: Mapping[str, str]) -> "Counts":
-    problem, pairs = counts.problem, [f"{quoted(label)} as {quoted(name)}" for label, name in names.items()]
-    named = dataclasses.replace(
-        problem,
-        classes=tuple(names.get(label, label) for label in problem.classes),
-        reading=(*problem.reading, f"The pages show {series(pairs, 6)}."),
-    )
-    return dataclasses.replace(counts, problem=named)
 
 
 def _without_own_builds(

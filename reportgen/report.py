@@ -13,10 +13,10 @@ import msgspec
 
 from reportgen import evaluation as records
 from reportgen.archive import stored
-from reportgen.archive.checksums import JSON, PDF, sealed
 from reportgen.archive.swapping import between_swaps
 from reportgen.archive.verifying import Verification, check_data, check_files
 from reportgen.archive.writing import default_folder, write_report
+from reportgen.checksums import JSON, PDF, sealed
 from reportgen.errors import InputError, ReportgenError, listing, near_miss, quoted
 from reportgen.evaluation import Evaluation
 from reportgen.model_options import ScoreType

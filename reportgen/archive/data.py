@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reportgen.archive.checksums import JSON, PDF, file_sha256
+from reportgen.checksums import JSON, PDF, file_sha256
 from reportgen.errors import ReportgenError, listing, quoted
 from reportgen.evaluation import Input, Provenance, Role
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reportgen.archive.checksums import JSON, PDF, listed_checksums, seal_fault, sha256
 from reportgen.archive.provenance import fingerprint
 from reportgen.archive.stored import decode, find_report, is_pdf, stored_json
+from reportgen.checksums import JSON, PDF, listed_checksums, seal_fault, sha256
 from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input
 from reportgen.settings import Settings

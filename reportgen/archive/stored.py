@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from reportgen.archive.checksums import JSON, PDF
 from reportgen.archive.consistency import contradictions, unknown_measures
 from reportgen.archive.migration import from_format_1
 from reportgen.archive.provenance import is_later_release
+from reportgen.checksums import JSON, PDF
 from reportgen.errors import ReportgenError, quoted
 from reportgen.evaluation import FORMAT, Evaluation
 from reportgen.version import __version__

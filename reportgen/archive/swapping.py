@@ -20,7 +20,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from reportgen.archive.checksums import CHECKSUMS, JSON, REPORT_FILES
+from reportgen.checksums import CHECKSUMS, JSON, REPORT_FILES
 from reportgen.errors import ReportgenError
 
 WORK = ".reportgen-swap"

@@ -5,15 +5,6 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from reportgen.archive.checksums import (
-    CHECKSUMS,
-    JSON,
-    PDF,
-    REPORT_FILES,
-    file_sha256,
-    listed_checksums,
-    seal_fault,
-)
 from reportgen.archive.data import Datum, assign
 from reportgen.archive.provenance import (
     NO_CONFIG,
@@ -30,6 +21,15 @@ from reportgen.archive.stored import (
     find_report,
     is_pdf,
     stored_json,
+)
+from reportgen.checksums import (
+    CHECKSUMS,
+    JSON,
+    PDF,
+    REPORT_FILES,
+    file_sha256,
+    listed_checksums,
+    seal_fault,
 )
 from reportgen.errors import InputError, ReportgenError, listing, quoted
 from reportgen.evaluation import FORMAT, Evaluation, Input

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.archive.checksums import CHECKSUMS, JSON, checksum_list, listed_checksums, sha256
 from reportgen.archive.migration import is_same_run
 from reportgen.archive.stored import decode, fingerprint_of
 from reportgen.archive.swapping import finish_or_undo, locked, swap
+from reportgen.checksums import CHECKSUMS, JSON, checksum_list, listed_checksums, sha256
 from reportgen.errors import ReportgenError
 from reportgen.evaluation import Provenance
 from reportgen.paths import stem

@@ -4,7 +4,7 @@ import json
 import tarfile
 from pathlib import Path
 
-from reportgen.archive.checksums import CHECKSUMS, REPORT_FILES, checksum_list
+from reportgen.checksums import CHECKSUMS, REPORT_FILES, checksum_list
 
 RELEASED = Path(__file__).with_name("released")
 

@@ -10,7 +10,7 @@ import pytest
 from forging import forge
 
 import reportgen
-from reportgen.archive.checksums import CHECKSUMS, REPORT_FILES
+from reportgen.checksums import CHECKSUMS, REPORT_FILES
 from reportgen.cli import run
 
 

@@ -12,8 +12,8 @@ import pytest
 
 import reportgen
 from reportgen.archive import swapping, verifying
-from reportgen.archive.checksums import CHECKSUMS, checksum_list
 from reportgen.archive.writing import write_report
+from reportgen.checksums import CHECKSUMS, checksum_list
 from reportgen.errors import ReportgenError
 
 # Writes the files given as JSON, and kills itself just before its Nth step on the file system.
@@ -42,7 +42,7 @@ write_report(folder, {name: text.encode() for name, text in files.items()}, forc
 RACER = """
 import json, sys
 from pathlib import Path
-from reportgen.archive.checksums import checksum_list
+from reportgen.checksums import checksum_list
 from reportgen.archive.swapping import LOCK, locked
 from reportgen.archive.writing import write_report
 

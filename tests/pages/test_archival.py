@@ -33,23 +33,23 @@ def test_a_character_without_a_font_is_spelt_out_and_the_user_is_told(tmp_path, 
 
 def test_a_colour_font_that_would_leave_a_blank_counts_as_none(tmp_path, monkeypatch):
     monkeypatch.setattr("weasyprint.text.ffi.harfbuzz_vector", None)
-    font, names = FontBuilder(1000), [".notdef", "fox", "layer"]
+    font, names = FontBuilder(1000), [".notdef", "rune", "layer"]
     font.setupGlyphOrder(names)
-    font.setupCharacterMap({0x1F98A: "fox"})
+    font.setupCharacterMap({0x16A0: "rune"})
     font.setupGlyf({name: TTGlyphPen(None).glyph() for name in names})
     font.setupHorizontalMetrics(dict.fromkeys(names, (800, 0)))
     font.setupHorizontalHeader(ascent=800, descent=-200)
     font.setupNameTable({"familyName": "Layers", "styleName": "Regular"})
     font.setupOS2()
     font.setupPost()
-    font.setupCOLR({"fox": [("layer", 0)]})
+    font.setupCOLR({"rune": [("layer", 0)]})
     font.setupCPAL([[(1, 0, 0, 1)]])
     font.save(tmp_path / "layers.ttf")
     css = "@font-face { font-family: Layers; src: url(layers.ttf) } h1 { font-family: Layers, serif }"
     (tmp_path / "custom.css").write_text(css)
-    report = reportgen.evaluate(truth=[0, 1], pred=[0, 1], title="A🦊")
+    report = reportgen.evaluate(truth=[0, 1], pred=[0, 1], title="Aᚠ")
     folder = report.save(tmp_path / "out", format="pdf", template=tmp_path)
-    assert "A[U+1F98A]" in pypdf.PdfReader(folder / "report.pdf").pages[0].extract_text()
+    assert "A[U+16A0]" in pypdf.PdfReader(folder / "report.pdf").pages[0].extract_text()
 
 
 @pytest.mark.parametrize(

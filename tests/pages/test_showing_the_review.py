@@ -101,7 +101,8 @@ def test_the_candidate_is_never_left_out_of_the_detail(contest):
 def test_comparison_has_the_other_answers_the_joint_interval_and_the_losses(contest):
     section = comparison_section(contest)
     others = table(section, "The answers for the other models")
-    assert [row[0].text for row in others.rows] == ["prod", "c1", "c2", "c3", "c4", "c6"]
+    by_auc = sorted(contest.models, key=lambda model: -model.metrics["roc_auc"].value)
+    assert [row[0].text for row in others.rows] == [model.name for model in by_auc if model.name != "c5"]
     primary = table(section, "“c5” against").rows[0]
     joint = next(each for each in contest.comparisons if each.model == "c5").joint_low
     assert primary[0].text == "ROC AUC (primary)"

@@ -30,7 +30,7 @@ def test_markdown_syntax_is_escaped(awkward):
 
 def test_no_string_of_a_stored_report_becomes_markup(render, review):
     fixed = {"task", "status", "tone", "outcome", "role", "hashed", "score_type", "decided_by"}
-    fixed |= {"measure", "key"}
+    fixed |= {"measure", "key", "kind"}
     labels = {"0", "1", "platt"}
 
     def marked(node):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.archive.checksums import is_report_file
+from reportgen.checksums import is_report_file
 from reportgen.errors import InputError, near_miss
 from reportgen.load.labels import natural_order
 from reportgen.load.read.content import Content
