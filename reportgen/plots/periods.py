@@ -11,7 +11,8 @@ from reportgen.plots.timeline import Series, timeline_chart
 def period_chart(evaluation: Evaluation, by: SlicedBy, key: str) -> Chart | None:
     lines, spans, steps = [], [], []
     weak: dict[str, None] = {}
-    for model in detailed_models(evaluation):
+    of_truth = key == "prevalence"  # the same for every model
+    for model in evaluation.models[:1] if of_truth else detailed_models(evaluation):
         periods = [each for each in model.slices if each.column == by.column and each.value not in by.rest]
         known = [
             (each.value, value) for each in periods if (value := value_of(each.metrics, key)) is not None
@@ -19,7 +20,7 @@ def period_chart(evaluation: Evaluation, by: SlicedBy, key: str) -> Chart | None
         if len(known) < 2:
             continue
         steps = [each.value for each in periods]
-        label = model.name if evaluation.models[1:] else ""
+        label = model.name if evaluation.models[1:] and not of_truth else ""
         lines.append(Series(label, [each.metrics[key] for each in periods], pen_of(evaluation, model)))
         (first, then), (last, now) = known[0], known[-1]
         spans.append((model, f"{number(then)} in {first} and {number(now)} in {last}"))
@@ -27,7 +28,7 @@ def period_chart(evaluation: Evaluation, by: SlicedBy, key: str) -> Chart | None
     if not lines:
         return None
     title = CATALOGUE[key].title
-    caption = f"It is {by_model(evaluation, spans)}." + (
+    caption = f"It is {spans[0][1] if of_truth else by_model(evaluation, spans)}." + (
         f" Clearly weak: {series(list(weak))}." if weak else ""
     )
     return timeline_chart(

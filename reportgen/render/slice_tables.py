@@ -153,18 +153,23 @@ def folds_table(evaluation: Evaluation, column: str) -> Table | None:
     if not (keys := keys[: MOST_MEASURES - 1]):
         return None
 
+    folds = max(each.folds for own in spreads.values() for each in own.values())
+
     def cell(key: str, spread: FoldSpread | None) -> Entry:
         if spread is None:
             return Entry(DASH, tone="muted")
         text = f"{shown(key, spread.mean)} ± {shown(key, spread.sd)}"
-        return Entry(text, f"{interval(key, spread.lowest, spread.highest)} in {spread.folds}")
+        some = f" ({spread.folds} folds)" if spread.folds < folds else ""
+        return Entry(text, interval(key, spread.lowest, spread.highest) + some)
 
     rows = [
         [Entry(clipped(name, 40)), *(cell(key, own.get(key)) for key in keys)]
         for name, own in spreads.items()
     ]
     note = (
-        "The mean ± the standard deviation, and beneath them the range in so many folds. Folds share "
-        "training rows, so the spread is no standard error."
+        "The mean ± the standard deviation, and beneath them the range. Folds share training "
+        "rows, so the spread is no standard error."
     )
-    return Table("Mean and spread over the folds", columns("Model", 13, *map(title_of, keys)), rows, note)
+    return Table(
+        f"Mean and spread over {folds} folds", columns("Model", 13, *map(title_of, keys)), rows, note
+    )

@@ -64,7 +64,7 @@ def classes_gained_and_lost(evaluation: Evaluation, model: Model) -> Table | Non
         then, now = (shown(key, value_of(each.per_class[label], key)) for each in (baseline, model))
         word = {"better": "Gain ", "worse": "Loss "}.get(change.outcome, "")
         return [
-            Entry(f"{then} to {now}"),
+            Entry(now, f"was {then}"),
             Entry(word + value.text, bounds.text, TONES.get(change.outcome, "")),
         ]
 

@@ -6,15 +6,16 @@ from reportgen.evaluation import ClassChange, Comparison
 from reportgen.measure.classes import of_class
 from reportgen.measure.comparison import difference
 from reportgen.review import cutoffs
-from reportgen.review.comparisons import Rivalry
+from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.differences import outcome_of, recorded
 from reportgen.review.known import known
 
 AT_EACH_END = 6
 
 
-def class_changes(rivalry: Rivalry) -> list[ClassChange]:
-    own, other, sample = rivalry.challenger, rivalry.baseline, rivalry.baseline.sample
+def class_changes(own: Evidence, other: Evidence) -> list[ClassChange]:
+    """`other` is the baseline."""
+    sample = other.sample
     if sample.is_binary:
         return []
     gains = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, listing, near_miss, quoted
-from reportgen.evaluation import Comparison
+from reportgen.evaluation import ClassChange, Comparison
 from reportgen.lazy import lazy
 from reportgen.measure.comparison import difference, rechosen_difference
 from reportgen.measure.results import Measured, MeasuredPart
@@ -18,6 +18,7 @@ from reportgen.metrics.ranking import Ranked
 from reportgen.metrics.variance import TAIL
 from reportgen.model_options import ThresholdRule
 from reportgen.review import cutoffs
+from reportgen.review.class_changes import class_changes
 from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.calibration import Place
 from reportgen.review.evidence.differences import gain, least_that_matters, outcome_of, recorded
@@ -124,6 +125,10 @@ class Rivalry:
             key=lambda key: key != self.primary,
         )
         return [judged.comparison for judged in map(self.on, keys) if judged]
+
+    @lazy
+    def in_classes(self) -> list[ClassChange]:
+        return class_changes(self.challenger, self.baseline)
 
     @lazy
     def in_slices(self) -> dict[Place, list[Judged]]:

@@ -37,6 +37,8 @@ SHARE_THAT_MATTERS = 0.02
 RELATIVE_CHANGE_THAT_MATTERS = 0.05
 """Of a measure that is itself small, such as the average precision of a rare event."""
 OTHER_MEASURES_LEVEL = ALPHA / 5
+COLLAPSED = 0.5
+"""A class whose recall falls to this share of the baseline's is too high a price for a gain in others."""
 SLICE_MEASURES = 3
 """On this many measures, at most, a challenger is tested in each slice."""
 

@@ -9,7 +9,6 @@ from reportgen.evaluation import Model, Reliability, ScoreView, Slice, SliceGap
 from reportgen.formatting import named, number, percent
 from reportgen.metrics.intervals import undefined
 from reportgen.review import cutoffs, sentences
-from reportgen.review.class_changes import class_changes
 from reportgen.review.comparisons import Rivalry
 from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.calibration import Fault, Place
@@ -34,7 +33,7 @@ def marked(evidence: Evidence, rivalry: Rivalry | None) -> Model:
         top_label=record.top_label and _bands(record.top_label, in_bands, None),
         class_views={label: _view(view, in_bands, label) for label, view in record.class_views.items()},
         against_guessing=trade.comparison if trade else None,
-        class_changes=class_changes(rivalry) if rivalry else [],
+        class_changes=rivalry.in_classes if rivalry else [],
         captions=_captions(evidence),
         averages_text=None if evidence.sample.is_binary else _averages(evidence),
     )

@@ -47,6 +47,18 @@ def test_the_lost_and_the_gained_class_stand_out_of_many():
     assert "loses and gains" in page(report)
 
 
+@pytest.mark.parametrize(("recall", "tone"), [(0.15, "neutral"), (0.45, "good")])
+def test_a_gain_on_the_whole_does_not_hide_a_class_that_is_lost(recall, tone):
+    random, truth = np.random.default_rng(4), np.repeat(np.arange(10), 500)
+    old, new = (
+        np.where(random.random(len(truth)) < share, truth, random.integers(0, 10, len(truth)))
+        for share in (0.65, np.where(truth == 7, recall, 0.85))
+    )
+    report = evaluate(truth=truth, pred={"old": old, "new": new})
+    answer = next(each for each in report.answers if each.key == "replace")
+    assert (answer.tone, "“7”" in answer.text) == (tone, True)
+
+
 @pytest.mark.parametrize("names", ["0=steady,1=troubled", "steady,troubled", {1: "troubled", 0: "steady"}])
 def test_the_pages_use_the_names_and_the_keys_stay(table, names):
     frame = table.assign(proba_1=table.old, proba_0=1 - table.old)
@@ -80,4 +92,4 @@ def test_folds_give_a_mean_and_spread_and_dates_a_timeline(table):
     (line, *_) = period_chart(report.evaluation, report.sliced_by[1], "roc_auc").marks
     monthly = [roc_auc_score(rows.y_true, rows.new) for _, rows in table.groupby(table.day.dt.month)]
     assert line.y == pytest.approx(monthly)
-    assert "Mean and spread over the folds" in page(report)
+    assert "Mean and spread over 5 folds" in page(report)

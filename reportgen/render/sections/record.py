@@ -101,7 +101,8 @@ def _provenance(evaluation: Evaluation) -> list[tuple[str, str]]:
     if rest := provenance.inputs[MOST_INPUTS:]:
         fields.append(("More inputs", f"{len(rest):,}, listed in report.json"))
     left_out = "".join(f"; {amount(count)} left out ({cause})" for cause, count in rows.left_out.items())
-    fields.append(("Rows", f"{amount(rows.read)} read; {amount(rows.used)} used{left_out}"))
+    of_which = ", of those that are judged" if provenance.settings.judge or provenance.settings.where else ""
+    fields.append(("Rows", f"{amount(rows.read)} read; {amount(rows.used)} used{left_out}{of_which}"))
     settings = msgspec.structs.asdict(provenance.settings)
     del settings["meta"]
     stated = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from reportgen.evaluation import Comparison, Requirement, Tone
 from reportgen.formatting import counted, named, number, series
-from reportgen.review import sentences
+from reportgen.review import cutoffs, sentences
 from reportgen.review.answers import ONE_CLASS, Reply
 from reportgen.review.comparisons import Rivalry
 from reportgen.review.findings import MODEL_RULES
@@ -60,6 +60,8 @@ def should_replace(
     )
     calibration = rivalry.challenger.calibration
     caveat = " Recalibrate it before using its probabilities." if calibration and calibration.is_grave else ""
+    if lost := [named(label, 30) for label in _lost_recall(rivalry)]:
+        caveat += f" It does find fewer of {series(lost, 3)}."
     return Reply("Yes", f"It is better: {seen}. It is not clearly worse {where}.{caveat}", "good")
 
 
@@ -87,6 +89,11 @@ def _objections(
     if doubtful := [sentences.change(each.comparison) for each in guards if each.may_be_worse]:
         yield f"it may be worse on {series(doubtful, 3)}, which could not be tested"
 
+    for label, (then, now) in _lost_recall(rivalry).items():
+        if now <= cutoffs.COLLAPSED * then and not rivalry.baseline.sample.costs:
+            yield f"its recall of {named(label, 30)} falls from {number(then)} to {number(now)}"
+            break
+
     behind = {
         place: losses[0]
         for place, judged in rivalry.in_slices.items()
@@ -111,6 +118,16 @@ def _objections(
         each.text for each in requirements if each.model == rivalry.challenger.name and not each.passed
     ]:
         yield f"it fails the requirement {failed[0]}"
+
+
+def _lost_recall(rivalry: Rivalry) -> dict[str, tuple[float, float]]:
+    """The baseline's and the challenger's, in the classes where it has clearly fallen."""
+    found = {}
+    for each in rivalry.in_classes:
+        then = rivalry.baseline.record.per_class[each.label]["recall"].value
+        if each.recall.outcome == "worse" and then is not None and each.recall.value is not None:
+            found[each.label] = then, then + each.recall.value
+    return found
 
 
 def _is_new(own: Outcome, baseline: Outcome, rule: str) -> bool:

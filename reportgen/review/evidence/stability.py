@@ -137,7 +137,7 @@ class Against:
         least = least_that_matters(key, reference, self.sample)
         if measure.direction not in IDEALS:
             least *= cutoffs.BETWEEN_SAMPLES
-        if measure.range == (0, 1):
+        if measure.range[1] == 1:
             least = min(max(least, cutoffs.LEAST_DROP), cutoffs.DROP_THAT_ALWAYS_MATTERS)
         if abs(gained) <= least:
             return "negligible difference"
