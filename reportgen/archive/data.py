@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reportgen.checksums import JSON, PDF, file_sha256
+from reportgen.checksums import JSON, PDF, file_sha256, is_report_file
 from reportgen.errors import ReportgenError, listing, quoted
 from reportgen.evaluation import Input, Provenance, Role
 
@@ -47,6 +47,8 @@ def assign(record: Provenance, data: Sequence[str]) -> list[Datum]:
     assigned += _held_in_memory(record, paths)
     lacking = [each for at, each in enumerate(wanted) if at not in found]
     if lacking or not any(each.role == "predictions" for each in assigned):
+        if not wanted:
+            raise ReportgenError("After --data, name the predictions that the report was made from.")
         each = (lacking or wanted)[0]
         raise ReportgenError(
             f"The report was made from predictions and the {NOUNS.get(each.role, each.role)} file "
@@ -69,7 +71,9 @@ def _held_in_memory(record: Provenance, paths: list[str]) -> list[Datum]:
                     "and give it after --data."
                 )
             assigned.append(Datum(by_stem[part], role, part))
-    rest = [path for path in paths if path not in {each.path for each in assigned}]
+    # An archive also holds this report, and later ones.
+    taken = {each.path for each in assigned}
+    rest = [path for path in paths if path not in taken and not is_report_file(Path(path))]
     if rest and settings.compare:
         raise ReportgenError(f"The report has no input that {listing(rest, 3)} could be. Check --data.")
     return assigned + [Datum(path, "predictions") for path in rest]

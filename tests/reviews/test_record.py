@@ -51,3 +51,14 @@ def test_the_configuration_gates_named_files_too(run_of, command):
     assert not command("build p.csv", status=1).passed
     assert command("build p.csv --no-config").requirements == []
     assert command(plain.provenance.command).provenance.fingerprint == plain.provenance.fingerprint
+
+
+def test_a_report_among_its_own_earlier_ones_builds_again_and_verifies(table, run_of, command):
+    for name, rows in (("then", table[:450]), ("now", table[450:])):
+        for model in ("old", "new"):
+            Path(name).mkdir(exist_ok=True)
+            run_of(model, rows).to_csv(f"{name}/{model}.csv", index=False)
+    command("compare then/old.csv then/new.csv -o archive/1 --format json")
+    line = "compare now/old.csv now/new.csv --earlier archive/* -o archive/2 --format json"
+    assert command(line).samples == command(line).samples
+    assert "Verified." in command("verify archive/2 --data now archive")

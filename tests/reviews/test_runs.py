@@ -223,3 +223,9 @@ def test_named_files_after_build_are_sent_to_compare(run_of, command):
     for name in ("old", "new"):
         save(run_of(name), f"{name}.csv")
     assert "Try: reportgen compare a=old.csv b=new.csv" in command("build a=old.csv b=new.csv", status=2)
+
+
+def test_a_second_tuning_value_is_not_pooled_within_the_first(run_of):
+    grid = [run_of(name).assign(mtry=mtry, splitrule=name) for mtry in (2, 8) for name in ("old", "new")]
+    with pytest.raises(InputError, match='"splitrule"'):
+        compare(pd.concat(grid).rename(columns={"id": "rowIndex"}), model="mtry")

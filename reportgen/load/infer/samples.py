@@ -76,6 +76,8 @@ def partition(source: Source, settings: Settings, apart: Sequence[str] = (), own
             "--sample another name."
         )
     samples += [Sample(name, wheres, apart=True) for name in apart]
+    if len(samples) > MOST_SAMPLES:
+        raise InputError(f"At most {MOST_SAMPLES} samples can stand side by side. For periods, use --by.")
     samples.sort(key=lambda each: (not is_training(each.name), each == judged))
     tuning = None if settings.tune_on is None else _named(settings.tune_on, samples, "--tune-on")
     if tuning == judged:

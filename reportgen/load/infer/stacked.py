@@ -30,7 +30,7 @@ def check_not_stacked(source: Source, plan: Plan) -> None:
     outputs += [model.predicted.column for model in plan.models if model.predicted]
     used = {plan.truth.column, *plan.amounts, *outputs}
     spare = [c for c in source.columns if c not in used and c.width == 1 and not (c.repeated or c.joined)]
-    key = _repeating_id(source, plan)
+    key = _repeating_id(source, plan, spare)
     for column in _suspects(spare, key)[:MOST_TRIED]:
         (levels,) = source.levels([column], MOST_MODELS)
         if not (levels.complete and len(levels.rows) > 1):
@@ -50,10 +50,17 @@ def check_not_stacked(source: Source, plan: Plan) -> None:
             )
 
 
-def _repeating_id(source: Source, plan: Plan) -> Column | None:
-    wanted = [names.fold(plan.problem.settings.id)] if plan.problem.settings.id else names.ROW_ID
-    ids = (column for name in wanted for column in source.columns if names.fold(column.name) == name)
-    return next(ids, None) if plan.repeated_ids else None
+def _repeating_id(source: Source, plan: Plan, spare: list[Column]) -> Column | None:
+    settings = plan.problem.settings
+    wanted = [names.fold(settings.id)] if settings.id else names.ROW_ID
+    key = next((c for name in wanted for c in source.columns if names.fold(c.name) == name), None)
+    if key is None or plan.repeated_ids:
+        return key
+    # Only where no clusters were looked for may it repeat unnoticed.
+    if settings.cluster != "none" or not (_suspects(spare, key) and source.can_be_ids(key)):
+        return None
+    repeats = source.repeats(key, plan.gaps, None)
+    return key if repeats.lines > repeats.distinct else None
 
 
 def _suspects(spare: list[Column], key: Column | None) -> list[Column]:
