@@ -130,6 +130,8 @@ def _suggested(
             dict.fromkeys((*earlier, *make_settings({"where": suggestion["where"]}).where))
         )
     compares = suggestion.pop("compare", False) or "model" in suggestion or "compare" in options
+    if compares:  # which no engine can do
+        flags = {name: value for name, value in flags.items() if name != "engine"}
     return "Try: " + command_line("compare" if compares else command, files, _given(flags | suggestion))
 
 

@@ -1,7 +1,8 @@
 """The errors that users are meant to see, and the helpers that word them."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 LONGEST_QUOTE = 80
 LONGEST_LISTING = 20
@@ -20,6 +21,17 @@ class InputError(ReportgenError, ValueError):
     def __init__(self, message: str, *, suggestion: Mapping[str, object] | None = None) -> None:
         super().__init__(message)
         self.suggestion = dict(suggestion or {})
+
+
+@contextmanager
+def concerning(what: str, name: str) -> Iterator[None]:
+    """Say which model or sample a refusal is about, if it has a name."""
+    try:
+        yield
+    except InputError as error:
+        if not name:
+            raise
+        raise InputError(f"{what} {quoted(name)}: {error}", suggestion=error.suggestion) from error
 
 
 def quoted(text: object) -> str:

@@ -19,7 +19,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.evaluation import Evaluation, Input, Role
 from reportgen.load import Loaded, Runs, load, split_options
 from reportgen.load.engines import engine_for, open_in_engine
-from reportgen.load.infer.class_names import names_of_classes, with_names
+from reportgen.load.infer.class_names import as_labelled, names_of_classes, with_names
 from reportgen.naming import as_stored, relabelled
 from reportgen.review import gates
 from reportgen.review.comparisons import primary_key
@@ -117,7 +117,8 @@ def _evaluate(
         counted = _count_in_engine(engine, source, settings, arrays, files, stored)
     else:
         counted = _count_in_memory(source, settings, arrays, files, stored, on_stage)
-    names = names_of_classes(counted.samples[counted.judged].problem)
+    unnamed = counted.samples[counted.judged].problem
+    labels, names = unnamed.classes, names_of_classes(unnamed)
     samples = {
         name: dataclasses.replace(own, problem=with_names(own.problem, names))
         for name, own in counted.samples.items()
@@ -131,7 +132,13 @@ def _evaluate(
     from reportgen.review.assemble import review
 
     provenance = record(inputs, resolved, defaulted=left_to_default(settings), versions=versions.result())
-    reports = [(_known_as(each, stored), relabelled(each.evaluation, names)) for each in earlier]
+    reports = [
+        (
+            _known_as(each, stored),
+            relabelled(each.evaluation, as_labelled(each.evaluation.classes, labels, names)),
+        )
+        for each in earlier
+    ]
     measured = beside_others(measure(counts), samples, counted.judged, reports, inputs)
     return in_unicode(as_stored(review(measured, required, provenance), names))
 

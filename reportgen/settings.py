@@ -221,6 +221,12 @@ def _by_model(parse: Callable[[str], object]) -> Callable[[str, Any], object]:
     return parse_all
 
 
+def _reports(name: str, value: Any) -> tuple[str, ...]:
+    if not all(isinstance(each, str | os.PathLike) for each in _items(value)):
+        raise InputError(f"{flag(name)} takes stored reports. Give the folder that report.save() returns.")
+    return _texts(name, value)
+
+
 def _one_or_more(name: str, value: Any) -> str | tuple[str, ...] | None:
     texts = _texts(name, value)
     return texts[0] if len(texts) == 1 else texts or None
@@ -262,7 +268,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "ordered": _switch,
     "pool": _switch,
     "where": _texts,
-    "earlier": _texts,
+    "earlier": _reports,
     "labels": _one_or_more,
     "sample": _samples,
     "names": _names,

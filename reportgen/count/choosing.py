@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, concerning, quoted
 from reportgen.metrics.costs import quadrant_costs
 from reportgen.metrics.counts import Counts
 from reportgen.metrics.recalibration import fitted
@@ -82,14 +82,14 @@ def counted_alike(
             "--tune-on has nothing to tune: there are no probabilities to recalibrate, and no rule such as "
             "--threshold fpr=0.01. Give a rule, or leave it out."
         )
-    try:
-        first = count(tuning, problems[tuning])
-    except InputError as error:
-        if tuning == judged:
-            raise
-        raise InputError(f"The sample {quoted(tuning)}: {error}", suggestion=error.suggestion) from error
+
+    def counted(name: str, own: Problem) -> Counts:
+        with concerning("The sample", "" if name == judged else name):
+            return count(name, own)
+
+    first = counted(tuning, problems[tuning])
     return {
-        name: first if name == tuning else count(name, _tuned_on(first, tuning, own))
+        name: first if name == tuning else counted(name, _tuned_on(first, tuning, own))
         for name, own in problems.items()
     }
 

@@ -26,12 +26,18 @@ class Header:
     def named(self, name: str, flag: str) -> Column:
         matches = self.matching(name)
         if not matches:
-            others = (c.name for c in self.columns if flag != "--truth" or not hints.hint(c.name).is_output)
-            hint = near_miss(name, others)
-            raise InputError(f"{self.source} has no column {quoted(name)} ({flag}).{hint}{self.found()}")
+            raise self.lacking(name, flag)
         if len(matches) > 1:
             raise self.two_candidates([column.name for column in matches], flag)
         return self.single(matches[0])
+
+    def lacking(self, name: str, flag: str) -> InputError:
+        """Neither the truth nor a model's output is offered for the other."""
+        unfit = {"--truth": ("prediction", "score"), "--score": ("truth",), "--pred": ("truth",)}.get(
+            flag, ()
+        )
+        hint = near_miss(name, (c.name for c in self.columns if hints.hint(c.name).role not in unfit))
+        return InputError(f"{self.source} has no column {quoted(name)} ({flag}).{hint}{self.found()}")
 
     def single(self, column: Column) -> Column:
         if column.repeated:

@@ -65,7 +65,7 @@ def _check(source: str, report: Evaluation, problem: Problem) -> None:
 
 
 def is_of_the_same_rows(report: Evaluation, now: Measured, inputs: Sequence[Input]) -> bool:
-    """As an earlier build of this very report is, also from a file that was saved anew."""
+    """With the same outputs, as an earlier build of this very report is, also if saved anew."""
 
     def selection(inputs: Sequence[Input], settings: Settings) -> tuple[object, ...]:
         hashes = {each.sha256 for each in inputs if each.role in ("predictions", "labels")}
@@ -77,12 +77,14 @@ def is_of_the_same_rows(report: Evaluation, now: Measured, inputs: Sequence[Inpu
         values = (model.metrics[key].value for key in keys if key in model.metrics)
         return [float(f"{value:.12g}") for value in values if value is not None and value not in (0, 0.5, 1)]
 
+    def is_repeated(own: Model) -> bool:
+        """Another model's report on a fixed test set is a yardstick like any other."""
+        twins = [other for other in report.models if signs(other) == signs(own)]
+        return bool(twins) and (same_selection or bool(signs(own)))
+
     then = report.provenance
-    if selection(then.inputs, then.settings) == selection(inputs, now.problem.settings):
-        return True
-    return report.rows.used == now.rows.used and any(
-        signs(own.record) == signs(other) != [] for own in now.models for other in report.models
-    )
+    same_selection = selection(then.inputs, then.settings) == selection(inputs, now.problem.settings)
+    return report.rows.used == now.rows.used and all(is_repeated(own.record) for own in now.models)
 
 
 def counterpart(name: str, report: Evaluation) -> Model:

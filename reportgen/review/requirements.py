@@ -11,11 +11,14 @@ from reportgen.measure.comparison import difference
 from reportgen.measure.results import MeasuredPart
 from reportgen.metrics.intervals import undefined
 from reportgen.review import sentences
-from reportgen.review.cutoffs import MOST_UNSCORED
+from reportgen.review.cutoffs import INVERTED_AUC, MOST_UNSCORED
 from reportgen.review.evidence import Evidence
 from reportgen.review.evidence.calibration import Place
 from reportgen.review.evidence.differences import recorded
 from reportgen.review.gates import EVERY, Gate, parse
+from reportgen.review.known import known
+
+BACKWARDS = "the baseline’s outputs run backwards, so a gain over them shows nothing"
 
 
 class Subject(NamedTuple):
@@ -123,7 +126,10 @@ def _worst(gate: Gate, evidence: Evidence, baseline: Evidence | None) -> tuple[E
         passed_over = f", leaving out {counted(len(small), 'small slice')}" if small else ""
         notes.append(f"the worst is where {sentences.where(worst.place)}{passed_over}")
     if gate.change:
-        notes.append(f"against {named(baseline.name, 30) if baseline else 'the latest earlier report'}")
+        report = evidence.stability.latest_report
+        notes.append(
+            f"against {named(baseline.name if baseline else report.other.record.name if report else '', 40)}"
+        )
     elif gate.key == "ece" and (perfect := worst.metrics(evidence).get("ece_if_calibrated")):
         notes += (
             [] if perfect.value is None else [f"a perfect model would score about {number(perfect.value)}"]
@@ -203,9 +209,13 @@ def _change(gate: Gate, subject: Subject, evidence: Evidence, baseline: Evidence
     if baseline is None:
         if (report := evidence.stability.latest_report) is None:
             raise gate.refusal("a change needs a baseline: a second model, or another report in --earlier.")
+        if (auc := known(report.then.metrics, "roc_auc")) and auc.high < INVERTED_AUC:
+            return undefined(BACKWARDS)
         since = report.between(subject.metrics(evidence)[gate.key], subject.stored(report.then).get(gate.key))
         return since or undefined(f"{named(report.other.record.name)} does not have this value")
     _check_available(gate, baseline, subject)
+    if baseline.skill.runs_backwards:
+        return undefined(BACKWARDS)
     found = difference(gate.key, subject.part(evidence), subject.part(baseline))
     if found is None or isinstance(found, str):
         return undefined(found or "it is undefined")

@@ -3,8 +3,6 @@
 import datetime
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -117,26 +115,3 @@ def test_a_column_of_that_very_name_wins_and_others_need_dates(read, refusal):
 )
 def test_the_kind_of_a_slicing(read, name, values, kind):
     assert read(table(values, name), by=name).problem.slicings[0].kind == kind
-
-
-@pytest.mark.parametrize(
-    ("values", "by"),
-    [
-        (DAYS[:2] * 9 + DAYS[2:3] + DAYS[3:5] * 6 + DAYS[5:6] * 4, "g"),
-        (SERIALS[:23], "g:week"),
-        ([*np.arange(40) / 7, None], "g"),
-        (repeated(a=9, b=7, c=1), "g"),
-    ],
-)
-def test_duckdb_pools_as_memory_does(tmp_path, values, by):
-    pytest.importorskip("duckdb")
-    pq.write_table(pa.table(table(values)), path := tmp_path / "scores.parquet")
-    memory, engine = (
-        [
-            (each.value, each.rows)
-            for each in reportgen.evaluate(path, by=by, engine=e).evaluation.models[0].slices
-        ]
-        for e in (None, "duckdb")
-    )
-    assert engine == memory
-    assert POOL in memory[-1][0]

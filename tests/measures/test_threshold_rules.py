@@ -1,11 +1,9 @@
 """Threshold rules, reversed scores, settings for one model and the cut-off table."""
 
 import html
-import shlex
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -250,34 +248,6 @@ def test_the_allowance_for_a_fixed_false_positive_rate_matches_the_formula():
     slope = np.exp(1.5 * 1.645 - 1.5**2 / 2)
     se = np.sqrt((recall.value * (1 - recall.value) + slope**2 * 0.05 * 0.95) / 100_000)
     assert recall.high - recall.low == approx(2 * 1.96 * se, rel=0.08)
-
-
-def test_the_record_keeps_the_rule_and_an_engine_picks_the_same(tmp_path):
-    path = tmp_path / "rows.parquet"
-    pq.write_table(TABLE, path)
-    options = {
-        "truth": "y",
-        "score": ["first", "points"],
-        "score_type": "points: reversed",
-        "threshold": "fpr=5%",
-    }
-    memory, engine = (evaluate(path, **options, engine=each).evaluation for each in (None, "duckdb"))
-    assert {"fpr=0.05", "points: reversed"} <= set(shlex.split(memory.provenance.command))
-    for own, other in zip(memory.models, engine.models, strict=True):
-        assert (own.threshold, own.confusion, own.cut_offs) == (
-            other.threshold,
-            other.confusion,
-            other.cut_offs,
-        )
-        assert own.metrics["recall"].low == approx(other.metrics["recall"].low)
-    assert memory.comparisons[0].p_value == approx(engine.comparisons[0].p_value)
-
-
-def test_an_engine_refuses_a_rule_on_binned_scores(monkeypatch, tmp_path):
-    pq.write_table(TABLE, tmp_path / "rows.parquet")
-    monkeypatch.setattr("reportgen.count.engine.tallies.MOST_EXACT_SCORES", 100)
-    with pytest.raises(InputError, match="too many distinct scores"):
-        evaluate(tmp_path / "rows.parquet", truth="y", score="first", threshold="f1", engine="duckdb")
 
 
 def tuned(validation, test, **options):

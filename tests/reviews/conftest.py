@@ -29,7 +29,7 @@ def table():
             "y_true": truth,
             **scores,
             "site": random.choice(["east", "west", "north"], rows, p=[0.49, 0.49, 0.02]),
-            "part": random.choice(["train", "validation", "test"], rows),
+            "piece": random.choice(["train", "validation", "test"], rows),
         }
     )
 

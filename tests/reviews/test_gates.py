@@ -77,7 +77,7 @@ def test_coverage_of_another_model_excuses_no_unscored_rows(table):
         ("nwe: roc_auc>=0.5", BOTH, 'Did you mean "new"'),
         ("roc_auc.low.change>=0", BOTH, r"\.change, and then"),
         ("roc_auc.change>=-5", BOTH, "from -1 to 1"),
-        ("recall[part=*]>=0.5", "old", "Add --by part"),
+        ("recall[piece=*]>=0.5", "old", "Add --by piece"),
         ("recall[site=wset]>=0.5", "old", 'Did you mean "west"'),
         ("ks[site=*]>=0.5", "old", "in slices"),
     ],
@@ -104,3 +104,22 @@ def test_a_change_in_a_slice_since_the_last_report(table):
     then, since = (rows[rows.site == "west"] for rows in (table[:450], now))
     drop = roc_auc_score(since.y_true, since.new) - roc_auc_score(then.y_true, then.new)
     assert (found.value, found.passed) == (pytest.approx(drop), False)
+
+
+def test_a_gain_over_a_baseline_that_runs_backwards_meets_nothing(table):
+    table = table.assign(old=1 - table.old)
+    evaluate(table[:450], score="old").save("last", format="json")
+    for options in ({"score": BOTH}, {"score": "new", "earlier": "last"}):
+        (found,) = evaluate(table[450:], require="roc_auc.change>=0", **options).requirements
+        assert (found.passed, "backwards" in found.reason) == (False, True)
+
+
+def test_another_models_report_on_the_same_rows_is_the_yardstick(table, monkeypatch):
+    table.to_csv("p.csv", index=False)
+    for day, (data, score) in enumerate(
+        [(table[:450].assign(y_true=table.y_true == 1), "old"), ("p.csv", "new")]
+    ):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(86_400 * day))
+        evaluate(data, score=score).save(f"archive/{day}", format="json")
+    (found,) = evaluate("p.csv", score="old", earlier="archive/*", require="auc.change>=-0.05").requirements
+    assert (found.passed, found.note) == (False, "against “1970-01-02 1”")

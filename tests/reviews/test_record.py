@@ -19,7 +19,8 @@ def test_shards_of_one_name_are_told_apart_and_repeat(run_of, command):
     assert command(first.provenance.command).provenance.fingerprint == first.provenance.fingerprint
 
 
-def test_folders_outside_the_working_one_stay_out_of_the_record(table, run_of, command):
+def test_a_home_folder_stays_out_of_the_record(table, run_of, command, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path("home/someone").absolute()))
     for folder in ("home/someone", "data", "work"):
         Path(folder).mkdir(parents=True)
     run_of("old", keep=("id",)).to_csv("data/p.csv", index=False)

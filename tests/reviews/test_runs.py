@@ -80,7 +80,7 @@ def test_repeats_of_cross_validation_pair_up_and_stay_clusters(table, run_of):
 @pytest.mark.parametrize(
     ("spoil", "keep", "words"),
     [
-        (lambda new: new[::-1], ("y_true",), "another order.*--id"),
+        (lambda new: new[::-1].reset_index(drop=True), ("y_true",), "another order.*--id"),
         (lambda new: new[1:], ("y_true",), "by position"),
         (lambda new: new.drop(columns="y_true"), ("y_true",), "neither the true class nor an id"),
         (lambda new: new.assign(y_true=new.y_true.mask(new.id == "r3", 1 - new.y_true)), None, "of 1 of 900"),
@@ -229,3 +229,50 @@ def test_a_second_tuning_value_is_not_pooled_within_the_first(run_of):
     grid = [run_of(name).assign(mtry=mtry, splitrule=name) for mtry in (2, 8) for name in ("old", "new")]
     with pytest.raises(InputError, match='"splitrule"'):
         compare(pd.concat(grid).rename(columns={"id": "rowIndex"}), model="mtry")
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_tables_sorted_by_their_own_scores_pair_on_their_index_or_not_at_all(table, run_of, saved):
+    runs = {
+        name: run_of(name, keep=("y_true",)).sort_values(["y_true", "y_score"]) for name in ("old", "new")
+    }
+    for name, frame in runs.items():
+        frame.to_csv(f"{name}.csv")
+    report = compare(["old.csv", "new.csv"] if saved else runs)
+    assert report.comparisons[0].low == pytest.approx(
+        evaluate(table, score=["old", "new"]).comparisons[0].low
+    )
+    with pytest.raises(InputError, match="each sorted"):
+        compare({name: frame.reset_index(drop=True) for name, frame in runs.items()})
+
+
+def test_tables_that_differ_in_their_slices_are_not_paired_by_position(table, run_of):
+    old, new = (
+        run_of(name, table[::order].sort_values("y_true", kind="stable"), ("y_true", "site")).to_dict("list")
+        for name, order in (("old", 1), ("new", -1))
+    )
+    with pytest.raises(InputError, match='in "site" row for row'):
+        compare({"old": old, "new": new}, by="site")
+
+
+def test_clusters_are_found_in_any_models_table(run_of):
+    report = compare({"old": run_of("old"), "new": run_of("new").assign(patient_id=np.arange(900) // 3)})
+    assert report.rows.clusters == 300
+
+
+def test_a_challengers_prediction_may_have_the_name_of_the_baselines_truth(table, run_of):
+    new = table[["id"]].assign(label=(table.new > 0.5).astype(int))
+    report = compare({"old": run_of("old").rename(columns={"y_true": "label"}), "new": new}, pred="new=label")
+    assert report.models[1].metrics["accuracy"].value == pytest.approx((new.label == table.y_true).mean())
+
+
+def test_a_probability_of_the_other_class_is_not_read_upside_down(table, run_of):
+    new = run_of("new").assign(y_score=1 - table.new, y_pred=(table.new > 0.5).astype(int))
+    with pytest.raises(InputError, match="seems to score the other class"):
+        compare({"old": run_of("old"), "new": new})
+
+
+def test_an_index_that_was_counted_anew_in_one_table_is_passed_over(table, run_of):
+    shuffled = table.sample(frac=1, random_state=0)
+    old, new = (run_of(name, shuffled, ("y_true",)) for name in ("old", "new"))
+    assert "by position" in compare({"old": old, "new": new.reset_index(drop=True)}).reading[0]

@@ -19,7 +19,8 @@ from reportgen.load.engines.profile import EngineSource
 from reportgen.load.engines.shards import check_not_runs
 from reportgen.load.engines.tables import Table, from_files, from_native
 from reportgen.load.infer import infer_plan
-from reportgen.load.infer.samples import Sample, check_alike, partition, settings_for_others
+from reportgen.load.infer.samples import Sample, partition
+from reportgen.load.infer.splits import check_no_training_shard
 from reportgen.load.infer.stacked import check_not_stacked
 from reportgen.load.infer.where import narrowed
 from reportgen.load.inputs import (
@@ -31,7 +32,6 @@ from reportgen.load.inputs import (
     unchanged,
     with_recorded_names,
 )
-from reportgen.load.memory.compared import concerning
 from reportgen.load.plan import Plan
 from reportgen.load.read.costs import read_costs
 from reportgen.settings import Engine, Settings
@@ -71,6 +71,7 @@ def planned(
     files, labels = files_of(given, "predictions"), files_of(given, "labels")
     name = listing((file.name for file in files), 3) if files else TABLE_NAMES[engine]
     _check_settings(settings, None if files else name)
+    check_no_training_shard([file.name for file in files], settings)
     settings = with_recorded_names(settings, given)
     counted = [
         Input(name=file.name, role=each.role, size=file.size, sha256="", hashed="counts")
@@ -94,7 +95,8 @@ def planned(
         joined = from_files(backend, labels, settings, "labels_") if labels else None
         whole = EngineSource(backend, table, joined, settings.id)
         costs = read_costs(files_of(given, "costs"), None)
-        yield PlannedTable(*_samples(table, whole, settings, costs), counted, hashed)
+        truths = None if joined is None else EngineSource(backend, joined, None, None)
+        yield PlannedTable(*_samples(table, whole, truths, settings, costs), counted, hashed)
 
 
 def _check_settings(settings: Settings, own_table: str | None) -> None:
@@ -119,7 +121,11 @@ def _refusing(backend: Backend, start: str) -> Iterator[None]:
 
 
 def _samples(
-    table: Table, whole: EngineSource, settings: Settings, costs: Sequence[CostEntry]
+    table: Table,
+    whole: EngineSource,
+    labels: EngineSource | None,
+    settings: Settings,
+    costs: Sequence[CostEntry],
 ) -> tuple[dict[str, PlannedSample], str]:
     def planned_as(sample: Sample, settings: Settings) -> PlannedSample:
         source = narrowed(whole, sample.wheres)
@@ -127,14 +133,9 @@ def _samples(
         check_not_stacked(source, plan)
         return PlannedSample(plan, source)
 
-    parts = partition(whole, settings)
-    plan, source = planned_as(parts.judged, parts.settings)
+    parts = partition([whole], settings, labels)
+    found, problem = parts.each(planned_as, lambda own: own.plan.problem)
+    plan, source = found[parts.judged.name]
     check_not_runs(table, source, plan)
-    found = {
-        parts.judged: PlannedSample(dataclasses.replace(plan, problem=parts.noted(plan.problem)), source)
-    }
-    for sample in parts.others:
-        with concerning("The sample", sample.name):
-            found[sample] = planned_as(sample, settings_for_others(plan.problem, settings))
-        check_alike(sample.name, found[sample].plan.problem, plan.problem)
-    return {sample.name: found[sample] for sample in parts.samples}, parts.judged.name
+    noted = PlannedSample(dataclasses.replace(plan, problem=problem), source)
+    return found | {parts.judged.name: noted}, parts.judged.name

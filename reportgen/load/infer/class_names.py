@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from reportgen.errors import InputError, listing, near_miss, quoted
 from reportgen.formatting import series
-from reportgen.load.labels import natural_order
+from reportgen.load.labels import loose, natural_order
 from reportgen.predictions import Problem
 
 
@@ -14,6 +14,13 @@ def names_of_classes(problem: Problem) -> dict[str, str]:
     settings = problem.settings
     in_turn = problem.classes if settings.classes else sorted(problem.classes, key=natural_order)
     return _matched(in_turn, settings.names) if settings.names else {}
+
+
+def as_labelled(then: Sequence[str], now: Sequence[str], names: Mapping[str, str]) -> dict[str, str]:
+    """Today's names for an earlier report's classes, which it may have spelled True and False for 1 and 0."""
+    alike = {loose(label): label for label in now} if len(set(map(loose, then))) == len(then) else {}
+    labels = {old: old if old in now else alike.get(loose(old), old) for old in then}
+    return {old: shown for old, new in labels.items() if (shown := names.get(new, new)) != old}
 
 
 def with_names(problem: Problem, names: Mapping[str, str]) -> Problem:

@@ -1,4 +1,4 @@
-"""Refuse a raw score that its prediction column shows to run the other way than was said."""
+"""Refuse a score that its prediction column shows to run the other way than was said."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,8 @@ def check_directions(
         return
     wrong = {}
     for each, model in zip(candidates, models, strict=True):
-        if model.spec.score_type != "raw" or not each.lone or model.plan.scoring is None:
+        is_raw = model.spec.score_type == "raw"
+        if not each.lone or each.confidence or model.plan.scoring is None or not (is_raw or each.prediction):
             continue
         # Beside several scores, a column that was not paired with one may be another model's.
         for label in [each.prediction] if each.prediction else () if candidates[1:] else each.consulted:
@@ -31,8 +32,14 @@ def check_directions(
             for cell, bounds in source.bounds_by_level(each.scores[0], label).items():
                 ranges.setdefault(classes.position(cell), []).extend(bounds)
             flagged, passed = ranges.get(positive), ranges.get(1 - positive)
-            is_negated = model.plan.scoring.step == "negate"
+            is_negated = model.plan.scoring.step in ("negate", "complement")
             if flagged and passed and _lie_below(*((passed, flagged) if is_negated else (flagged, passed))):
+                if not (is_raw or is_negated):
+                    raise InputError(
+                        f"{source.name}: {quoted(label.name)} predicts {quoted(classes.names[positive])} "
+                        f"where {quoted(each.name)} is low, so that seems to score the other class. Name it "
+                        f"after it, as in proba_{classes.names[1 - positive]}, or check --positive."
+                    )
                 wrong[each.model] = (each.name, label.name, is_negated, model.spec.is_reversed)
     if not wrong:
         return

@@ -25,6 +25,14 @@ class Where(NamedTuple):
     column: str
     sign: str
     value: str
+    other_columns: tuple[str, ...] = ()
+    """What other tables call the column."""
+
+    def within(self, source: Source) -> "Where | None":
+        """Null if the table lacks the column."""
+        header = Header(source.name, source.columns)
+        found = (name for name in (self.column, *self.other_columns) if header.matching(name))
+        return next((self._replace(column=name) for name in found), None)
 
 
 def parse_where(text: str, header: Header) -> Where:
@@ -51,7 +59,7 @@ def narrowed(source: AnySource, wheres: Sequence[Where]) -> AnySource:
 
 
 def condition(source: Source, where: Where) -> Condition:
-    column = Header(source.name, source.columns).named(where.column, "--where")
+    column = Header(source.name, source.columns).named((where.within(source) or where).column, "--where")
     start = f"--where {quoted(where.text)}:"
     if column.width > 1:
         raise InputError(f"{start} {quoted(column.name)} has several values a row.")
@@ -86,6 +94,8 @@ def _listed(source: Source, column: Column, levels: Levels, where: Where) -> fro
     for value in values:
         others = [text for text in present[:1000] if text not in values]
         hint = "" if cells[value] or number(value) is not None else near_miss(value, others)
+        if where.other_columns:  # a sample's, which was not typed
+            break
         if hint or (where.sign == "=" and not any(cells.values())):
             raise InputError(
                 f"--where {quoted(where.text)}: no row of {source.name} has {quoted(value)} in "

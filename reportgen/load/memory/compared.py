@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from reportgen.arrays import Floats, Integers
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, concerning, listing, quoted
 from reportgen.load import names
 from reportgen.load.columns import Column
 from reportgen.load.cost_entry import CostEntry
@@ -22,21 +22,15 @@ from reportgen.load.infer.where import Where, condition, narrowed
 from reportgen.load.labels import spelling
 from reportgen.load.memory.apply import apply
 from reportgen.load.memory.frames import Frame, Origin, Picked
-from reportgen.load.memory.pairing import ABSENT, Pairing, disagreeing, own_header, pair
+from reportgen.load.memory.pairing import ABSENT, INDEX, Pairing, disagreeing, own_header, pair
 from reportgen.load.memory.profile import MemorySource
-from reportgen.load.plan import OFF_LIST, Plan
+from reportgen.load.plan import OFF_LIST, Coding, Plan
 from reportgen.predictions import Coverage, Predictions
 from reportgen.settings import Settings
 
+SORTED_BY_CHANCE = 5
+"""So many rows of a class may rise in their scores by chance."""
 NOT_FOR_ALL = "not given for every model"
-
-
-@contextmanager
-def concerning(what: str, name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{what} {quoted(name)}: {error}", suggestion=error.suggestion) from error
 
 
 @contextmanager
@@ -51,8 +45,9 @@ def _reading(model: str, *, alike: bool) -> Iterator[None]:
             isinstance(texts, tuple) and len(texts) > 1 for texts in map(own.get, ("score", "pred"))
         )
         for_one = not own.keys().isdisjoint(("score", "pred", "score_type", "classes")) and not alike
-        if several or for_one:
-            raise InputError(str(error)) from error
+        if several or for_one or not own:
+            alone = f'\nFor this model alone, write --score-type "{model}: TYPE".'
+            raise InputError(str(error) + alone * ("--score-type" in str(error))) from error
         raise
 
 
@@ -61,10 +56,12 @@ def load_compared(
     wheres: Sequence[Where],
     settings: Settings,
     costs: Sequence[CostEntry],
+    *,
+    by_index: bool = True,
 ) -> Predictions:
     """The first source is the baseline's, and gives the truth, the weights and the slices."""
     models = list(sources)
-    frames, pairing = _paired(list(sources.values()), wheres, settings)
+    frames, pairing = _paired(list(sources.values()), wheres, settings, by_index=by_index)
     base = _with_borrowed_columns(frames, pairing, settings)
     with _reading(models[0], alike=len({tuple(c.name for c in f.columns) for f in frames}) == 1):
         plans = [infer_plan(MemorySource(base), settings_of_run(settings, models, 0), costs)]
@@ -75,10 +72,20 @@ def load_compared(
         rows = pairing.rows[at][: base.rows]
         stated = settings_of_run(settings, models, at, plans[0].problem)
         twins.append(twin := _twin(plans[0].truth.column, frames[at], stated))
-        _check_same_truth(base, plans[0].truth.column, frames[at], twin, rows, pairing.on)
+        try:
+            _check_same_truth(base, plans[0].truth.column, frames[at], twin, rows, pairing.on)
+        except InputError:
+            if pairing.on != INDEX:
+                raise
+            return load_compared(sources, wheres, settings, costs, by_index=False)  # one was counted anew
         # An absent row is left out, so it may point anywhere.
         picks = None if pairing.in_step else np.maximum(rows, 0)
-        shared = {column: origins[column] for column in (plans[0].truth.column, *plans[0].amounts)}
+        truth = plans[0].truth.column
+        shared = {column: origins[column] for column in (truth, *plans[0].amounts)}
+        if twin is None and not truth.joined and own_header(frames[at]).matching(truth.name):
+            # Its prediction has the name that the baseline gives the truth.
+            stated = replace(stated, truth=f"{truth.name} of {models[0]}")
+            shared[dataclasses.replace(truth, name=f"{truth.name} of {models[0]}")] = shared.pop(truth)
         taken = {names.fold(column.name) for column in shared if not column.joined}
         own = {
             dataclasses.replace(column, model=models[at]): Origin(frames[at], column, picks)
@@ -91,38 +98,48 @@ def load_compared(
         with _reading(models[at], alike=False):
             plans.append(infer_plan(source, stated, costs))
         origins |= own
+        if pairing.on is None:
+            _check_in_step(base, plans[0], frames[at], rows, source, plans[-1])
     for at, lacking in enumerate(absent, 1):
         if lacking.any():
             (model,) = plans[at].models
             gap = dataclasses.replace(model.unscored, cause=NOT_FOR_ALL, absent=lacking)
             plans[at] = dataclasses.replace(plans[at], models=(dataclasses.replace(model, unscored=gap),))
     merged = MemorySource(Picked(base, origins, base.rows, base.join))
-    how = "by position" if pairing.on is None else f"on {quoted(pairing.on)}"
+    how = {None: "by position", INDEX: "on their index"}.get(pairing.on, f"on {quoted(pairing.on)}")
     plan = merged_plan(dict(zip(models, plans, strict=True)), MemorySource(base), merged, settings, how)
     return _with_rows_beyond_the_baseline(apply(plan, merged), plan, merged, frames, twins, pairing)
 
 
 def _paired(
-    sources: Sequence[MemorySource], wheres: Sequence[Where], settings: Settings
+    sources: Sequence[MemorySource], wheres: Sequence[Where], settings: Settings, *, by_index: bool
 ) -> tuple[list[Frame], Pairing]:
-    """A condition on a column that only the baseline has is met after the pairing."""
-    headers = [Header(source.name, source.columns) for source in sources]
-    for_all = [where for where in wheres if all(header.matching(where.column) for header in headers)]
-    frames = [narrowed(source, for_all).frame for source in sources]
-    pairing, first = pair(frames, settings.id), MemorySource(frames[0])
+    """A condition on a column that some table lacks is met after the pairing, by the tables that have it."""
+    for_all = [where for where in wheres if all(map(where.within, sources))]
+    kept = [narrowed(source, for_all) for source in sources]
+    frames: list[Frame] = [source.frame for source in kept]
+    pairing = pair(frames, settings.id, by_index=by_index)
     if not (others := [where for where in wheres if where not in for_all]):
         return frames, pairing
-    kept = np.flatnonzero(first.meeting([condition(first, where) for where in others]))
-    rows = [np.arange(len(kept)), *(own[kept] for own in pairing.rows[1:])]
-    return [narrowed(first, others).frame, *frames[1:]], Pairing(pairing.on, rows, in_step=False)
+    meets = np.ones(len(pairing.rows[0]), np.bool_)
+    for source, rows in zip(kept, pairing.rows, strict=True):
+        if conditions := [condition(source, where) for where in others if where.within(source)]:
+            meets &= source.meeting(conditions)[rows] | (rows == ABSENT)
+    if not len(own := np.flatnonzero(meets[: frames[0].rows])):
+        raise InputError(f"No row of {frames[0].name} meets {listing(where.text for where in others)}.")
+    first = np.where(pairing.rows[0][meets] == ABSENT, ABSENT, np.arange(np.count_nonzero(meets)))
+    paired = Pairing(pairing.on, [first, *(each[meets] for each in pairing.rows[1:])], in_step=False)
+    return [Picked.of(frames[0], own), *frames[1:]], paired
 
 
 def _with_borrowed_columns(frames: Sequence[Frame], pairing: Pairing, settings: Settings) -> Picked:
-    """The baseline's file may lack a column that a flag names and another model's file has."""
+    """The baseline's file may lack a column of clusters, or one that a flag names, which another file has."""
     base = frames[0]
     origins = {column: Origin(base, column, None) for column in base.columns}
     by = [name for text in settings.by for name in (text, text.rpartition(":")[0])]
-    for name in filter(None, (settings.truth, settings.weight, settings.count, settings.cluster, *by)):
+    people = [c.name for frame in frames for c in own_header(frame).columns if names.person(c.name)]
+    named = (settings.truth, settings.weight, settings.count, settings.cluster, *by, *people)
+    for name in filter(None, named):
         for frame, rows in zip(frames[1:], pairing.rows[1:], strict=True):
             found, own = own_header(frame).matching(name), rows[: base.rows]
             if found and not Header("", list(origins)).matching(name):
@@ -171,6 +188,32 @@ def _check_same_truth(
             f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
             f"it is {cells[0]}, but {cells[1]}. {fix}"
         )
+
+
+def _check_in_step(
+    base: Frame, plan: Plan, frame: Frame, rows: Integers, source: MemorySource, own: Plan
+) -> None:
+    """Tables that were each sorted by class agree in their truth whatever the order of their rows."""
+    header, why = own_header(frame), None
+    for column in (how.column for how in plan.slices if isinstance(how, Coding) and not how.column.joined):
+        if any(disagreeing(base, column, frame, twin, rows).any() for twin in header.matching(column.name)):
+            why = f"differs from {base.name} in {quoted(column.name)} row for row"
+    if _is_sorted(MemorySource(base), plan) and _is_sorted(source, own):
+        why = f"and {base.name} are each sorted by class and by their own score"
+    if why:
+        raise InputError(
+            f"{frame.name} {why}, so their rows cannot be paired by position. Name the column that "
+            "identifies a row with --id."
+        )
+
+
+def _is_sorted(source: MemorySource, plan: Plan) -> bool:
+    classes, scoring = len(plan.problem.classes), plan.models[0].scoring
+    if scoring is None or np.count_nonzero(np.diff(source.positions(plan.truth))) >= classes:
+        return False
+    steps = np.diff(source.numbers(scoring.group)[scoring.picks[0]])
+    fewer, more = sorted([np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)])
+    return bool(fewer < classes and more > SORTED_BY_CHANCE * classes)
 
 
 def _with_rows_beyond_the_baseline(

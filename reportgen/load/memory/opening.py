@@ -11,7 +11,7 @@ from reportgen.load import names
 from reportgen.load.columns import width
 from reportgen.load.header import Header
 from reportgen.load.infer.roles import find_roles, likely_numbers
-from reportgen.load.infer.samples import SPLIT_COLUMNS
+from reportgen.load.infer.splits import possible_splits
 from reportgen.load.inputs import Given
 from reportgen.load.memory.frames import Whole
 from reportgen.load.read.capacity import check_rows_fit
@@ -36,6 +36,9 @@ def open_frame(
 ) -> tuple[Whole, Settings]:
     """Also the settings with the arrays' names in them."""
     held = [] if given.frame is None else _frame_columns(given.frame)
+    if given.role == "predictions" and given.part and is_pandas(given.frame):
+        index = given.frame.index  # type: ignore[attr-defined]
+        held += [("", index)] if index.names == [None] and index.dtype.kind in "iuO" else []
     shards = [_shards(given.files, settings)] if given.files else []
     taken = [column.name for own in shards for shard in own for column in shard.columns]
     named, settings = name_arrays(arrays, settings, taken + [name for name, _ in held])
@@ -84,6 +87,6 @@ def fetch_likely_columns(frame: Whole, settings: Settings) -> None:
     if roles is None:
         return
     parting = [c for name in (settings.split, settings.model) if name for c in header.matching(name)]
-    parting += [column for column in header.customary(SPLIT_COLUMNS) if column.kind == "text"]
+    parting += possible_splits(header)
     labels = [*roles.labels, *(c for c in (*roles.by, *parting) if not (c.continuous or c.repeated))]
     frame.fetch(labels, numbers, [roles.id] if roles.id else [], roles.keys)

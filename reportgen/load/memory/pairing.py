@@ -1,5 +1,6 @@
 """Find the rows that several tables share, by their ids or else by position."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from reportgen.load.memory.frames import Frame
 from reportgen.load.memory.join import id_like, same_ids, shared_id
 
 ABSENT = -1
+INDEX = "the index"
+UNNAMED = re.compile(r"|Unnamed: 0|__index_level_0__")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def own_header(frame: Frame) -> Header:
     return Header(frame.name, [column for column in frame.columns if not column.joined])
 
 
-def pair(frames: Sequence[Frame], id_name: str | None) -> Pairing:
+def pair(frames: Sequence[Frame], id_name: str | None, *, by_index: bool) -> Pairing:
     headers = [own_header(frame) for frame in frames]
 
     def ids(name: str) -> list[Arrow]:
@@ -52,6 +55,8 @@ def pair(frames: Sequence[Frame], id_name: str | None) -> Pairing:
             "be paired by position. Name the column that identifies a row with --id.",
             suggestion={"id": likely[0]} if len(likely := id_like(headers)) == 1 else None,
         )
+    elif by_index and (own := _indexes(frames, headers)) and not in_step(own) and _are_the_same_set(own):
+        return Pairing(INDEX, _by_id(frames, INDEX, own), in_step=False)
     elif differing := [name for name in id_like(headers) if not in_step(ids(name))]:
         raise InputError(
             f"The models' tables differ in {listing(differing)} row for row. Name the column that identifies "
@@ -59,6 +64,19 @@ def pair(frames: Sequence[Frame], id_name: str | None) -> Pairing:
             suggestion={"id": differing[0]} if len(differing) == 1 else None,
         )
     return Pairing(name, [np.arange(frames[0].rows)] * len(frames), in_step=True)
+
+
+def _indexes(frames: Sequence[Frame], headers: Sequence[Header]) -> list[Arrow]:
+    """The row names that pandas or R wrote without a header, if every table has them."""
+    found = [[c for c in each.columns if UNNAMED.fullmatch(c.name) and not c.repeated] for each in headers]
+    if not all(len(own) == 1 and own[0].kind in ("text", "number") for own in found):
+        return []
+    return [frame.keys(own[0]) for frame, own in zip(frames, found, strict=True)]
+
+
+def _are_the_same_set(every: Sequence[Arrow]) -> bool:
+    """An index that was counted anew in one table says nothing of the order of its rows."""
+    return all(np.array_equal(np.sort(own), np.arange(len(own))) for own in numbered(every))
 
 
 def numbered(every: Sequence[Arrow]) -> list[Integers]:

@@ -2,20 +2,23 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load.cost_entry import CostEntry
+from reportgen.load.header import Header
 from reportgen.load.infer import infer_plan
+from reportgen.load.infer.roles import glob
 from reportgen.load.infer.runs import check_models, in_stated_order, models_in_column, settings_of_run
-from reportgen.load.infer.samples import Sample, check_alike, partition, settings_for_others
+from reportgen.load.infer.samples import Sample, partition
+from reportgen.load.infer.splits import check_no_training_shard
 from reportgen.load.infer.stacked import check_not_stacked
 from reportgen.load.infer.where import narrowed
 from reportgen.load.inputs import Given, files_of
 from reportgen.load.memory.apply import apply
-from reportgen.load.memory.compared import concerning, load_compared
+from reportgen.load.memory.compared import load_compared
 from reportgen.load.memory.frames import Whole
 from reportgen.load.memory.opening import fetch_likely_columns, open_frame, open_labels
 from reportgen.load.memory.profile import MemorySource
@@ -25,7 +28,7 @@ from reportgen.load.read.keywords import check_series_names
 from reportgen.model_options import scope
 from reportgen.paths import stem
 from reportgen.predictions import Predictions
-from reportgen.settings import Settings
+from reportgen.settings import Settings, split_list
 
 ALL_MODELS = ""
 Frames = dict[str, Whole]
@@ -40,18 +43,57 @@ def load_samples(
     costs = read_costs(files_of(tables, "costs"), settings.encoding)
     files = tables[0].files
     name = stem(files[0].name) if len(files) == 1 and files[0].path and ALL_MODELS in own else "test"
-    parts = partition(MemorySource(next(iter(own.values()))), settings, list(apart), name)
-    with concerning("The sample", parts.judged.name) if parts.judged.name else nullcontext():
-        judged = _load(own, parts.judged, parts.settings, costs)
-    check_series_names(arrays.get("score"), judged.problem)
-    loaded = {parts.judged: dataclasses.replace(judged, problem=parts.noted(judged.problem))}
-    for sample in parts.others:
-        with concerning("The sample", sample.name):
-            frames = apart[sample.name] if sample.apart else own
-            found = _load(frames, sample, settings_for_others(judged.problem, settings), costs)
-        check_alike(sample.name, found.problem, judged.problem)
-        loaded[sample] = _with_models_of(judged, found, sample.name)
-    return {sample.name: loaded[sample] for sample in parts.samples}, parts.judged.name
+    labels = next(iter(own.values())).labels
+    parts = partition(
+        _sources(own),
+        settings,
+        None if labels is None else MemorySource(Whole([labels])),
+        {sample: _sources(frames) for sample, frames in apart.items()},
+        name,
+    )
+
+    def work(sample: Sample, alike: Settings) -> Predictions:
+        if not sample.apart:
+            return _load(own, sample, alike, costs)
+        frames = apart[sample.name]
+        return _load(
+            frames, sample, _finding_own_columns(next(iter(frames.values())), alike, settings), costs
+        )
+
+    found, problem = parts.each(work, lambda each: each.problem)
+    judged = dataclasses.replace(found[parts.judged.name], problem=problem)
+    check_series_names(arrays.get("score"), problem)
+    if parts.settings.tune_on is not None:
+        _check_other_rows(found[parts.settings.tune_on], judged)
+    return {
+        sample: judged if sample == parts.judged.name else _with_models_of(judged, each, sample)
+        for sample, each in found.items()
+    }, parts.judged.name
+
+
+def _sources(frames: Frames) -> list[MemorySource]:
+    return [MemorySource(frame) for frame in frames.values()]
+
+
+def _finding_own_columns(frame: Whole, alike: Settings, given: Settings) -> Settings:
+    """A sample's file may call its columns otherwise than the judged one, unless a flag names them."""
+    header = Header(frame.name, frame.columns)
+    if alike.truth and not header.matching(alike.truth):
+        alike = replace(alike, truth=given.truth)
+    outputs = [item for spec in (*alike.score, *alike.pred) for item in split_list(spec)]
+    if not all(header.matching(name) or glob(name, header) for name in outputs):
+        alike = replace(alike, score=given.score, pred=given.pred)
+    return alike
+
+
+def _check_other_rows(tuning: Predictions, judged: Predictions) -> None:
+    own, other = (each.outputs[0].scores for each in (tuning, judged))
+    if own is None or other is None or own.shape != other.shape or tuning.count is not None:
+        return
+    # Coarse scores, or lines with counts, can be alike in two samples.
+    scores = np.sort(own, axis=None)
+    if 2 * np.count_nonzero(np.diff(scores)) > own.size and np.array_equal(scores, np.sort(other, axis=None)):
+        raise InputError("--tune-on names a copy of the judged rows. Give other rows, or leave it out.")
 
 
 def _open(
@@ -66,6 +108,8 @@ def _open(
         raise InputError(
             f"With several tables, {next(iter(arrays))}= names a column. Put the values in them."
         )
+    for each in runs:
+        check_no_training_shard([file.name for file in each.files], settings)
     labels = open_labels(files_of(tables, "labels"), settings)
     own: Frames = {}
     apart: dict[str, Frames] = {}
@@ -132,6 +176,9 @@ def _noting_labels(predictions: Predictions, frames: Frames) -> Predictions:
 def _with_models_of(judged: Predictions, found: Predictions, sample: str) -> Predictions:
     """A column of models may hold them in another order in each sample."""
     wanted, own = ([spec.name for spec in each.problem.models] for each in (judged, found))
+    if len(own) == len(wanted) == 1:  # named after its column, which another file may call otherwise
+        specs = (dataclasses.replace(found.problem.models[0], name=wanted[0]),)
+        return dataclasses.replace(found, problem=dataclasses.replace(found.problem, models=specs))
     if sorted(own) != sorted(wanted):
         raise InputError(
             f"The sample {quoted(sample)} has the models {listing(own)}, and the judged one "

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -78,19 +78,25 @@ def _is_by_product(file: File) -> bool:
 def told_apart(files: Sequence[File]) -> list[File]:
     """Named from the folder that holds them all, where the repeat command then runs.
 
-    Folders outside the working one may name people, so of those a name has only as many as it needs.
+    The folders near the root may name people, so of those a name has only as many as it needs.
     """
     paths = {file.path for file in files if file.path}
-    above_home = Path.cwd() in Path("~").expanduser().parents
-    if paths and all(path.is_relative_to(Path.cwd()) for path in paths) and not above_home:
-        depth = len(Path(os.path.commonpath([path.parent for path in paths])).parts)
-        names = {path: path.parts[depth:] for path in paths}
+    if (holder := _holder(paths)) is not None:
+        names = {path: path.parts[len(holder.parts) :] for path in paths}
     else:
         names = {}
         for length in range(1, max((len(path.parts) for path in paths), default=0) + 1):
             ends = Counter(path.parts[-length:] for path in paths)
             names = {path: path.parts[-length:] for path in paths if ends[path.parts[-length:]] == 1} | names
     return [replace(file, name="/".join(names[file.path])) if file.path else file for file in files]
+
+
+def _holder(paths: Collection[Path]) -> Path | None:
+    if len({path.anchor for path in paths}) != 1:
+        return None
+    common = Path(os.path.commonpath([path.parent for path in paths]))
+    is_deep = len(common.parts) > 2 or common.is_relative_to(Path.cwd())
+    return common if is_deep and common not in Path("~").expanduser().parents else None
 
 
 def matching(pattern: str) -> list[Path]:

@@ -27,7 +27,7 @@ def should_replace(
     skill, name = rivalry.baseline.skill, named(rivalry.baseline.name, 30)
     if rivalry.baseline.sample.has_one_class:
         return ONE_CLASS
-    if skill.ranks_backwards or (skill.decides_backwards and not skill.ranks_well):
+    if skill.runs_backwards:
         return Reply(
             "Cannot tell", f"The outputs of {name} run backwards, so a gain over them shows nothing."
         )

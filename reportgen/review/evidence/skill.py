@@ -94,6 +94,11 @@ class Skill:
         return any(each.low > cutoffs.AGREEMENT for each in self.agreements)
 
     @property
+    def runs_backwards(self) -> bool:
+        """A gain over such a model shows nothing."""
+        return self.ranks_backwards or (self.decides_backwards and not self.ranks_well)
+
+    @property
     def decides_backwards(self) -> bool:
         return any(each.high < -cutoffs.AGREEMENT for each in self.agreements[:1])
 
