@@ -276,3 +276,13 @@ def test_an_index_that_was_counted_anew_in_one_table_is_passed_over(table, run_o
     shuffled = table.sample(frac=1, random_state=0)
     old, new = (run_of(name, shuffled, ("y_true",)) for name in ("old", "new"))
     assert "by position" in compare({"old": old, "new": new.reset_index(drop=True)}).reading[0]
+
+
+def test_an_id_of_any_name_is_offered_and_a_reordered_index_of_labels_is_refused(table, run_of, command):
+    rows = table.rename(columns={"id": "case"})
+    save(run_of("old", rows, ("case", "y_true")), "old.csv")
+    save(run_of("new", rows[::-1], ("case", "y_true")), "new.csv")
+    assert command("compare old.csv new.csv", status=2).endswith("--id case\n")
+    run_of("old", keep=()).to_csv("p.csv")
+    table[["y_true"]][::-1].to_csv("labels.csv")
+    assert "another order" in command("build p.csv --labels labels.csv", status=2)

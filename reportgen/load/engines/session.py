@@ -71,7 +71,6 @@ def planned(
     files, labels = files_of(given, "predictions"), files_of(given, "labels")
     name = listing((file.name for file in files), 3) if files else TABLE_NAMES[engine]
     _check_settings(settings, None if files else name)
-    check_no_training_shard([file.name for file in files], settings)
     settings = with_recorded_names(settings, given)
     counted = [
         Input(name=file.name, role=each.role, size=file.size, sha256="", hashed="counts")
@@ -134,6 +133,7 @@ def _samples(
         return PlannedSample(plan, source)
 
     parts = partition([whole], settings, labels)
+    check_no_training_shard([shard.name for shard in table.shards.values()], parts.settings)
     found, problem = parts.each(planned_as, lambda own: own.plan.problem)
     plan, source = found[parts.judged.name]
     check_not_runs(table, source, plan)

@@ -77,9 +77,9 @@ def distinct(values: Sequence[str]) -> list[str]:
 
 
 def check_no_training_shard(files: Sequence[str], settings: Settings) -> None:
-    """As train.csv beside test.csv is, or a folder split=train beside split=test."""
+    """As train.csv beside test.csv is, or a folder split=train beside split=test. `settings` are resolved."""
     training = [name for name in files if is_training(name)]
-    if 0 < len(training) < len(files) and not (settings.pool or settings.split or settings.where):
+    if 0 < len(training) < len(files) and not (settings.pool or settings.split):
         raise InputError(
             f"{listing(training, 3)} seems to hold training rows, which would be pooled with the others. "
             "Name the held-out files alone, and the training ones with --sample train=FILE. If all are held "

@@ -22,7 +22,7 @@ from reportgen.load.infer.where import Where, condition, narrowed
 from reportgen.load.labels import spelling
 from reportgen.load.memory.apply import apply
 from reportgen.load.memory.frames import Frame, Origin, Picked
-from reportgen.load.memory.pairing import ABSENT, INDEX, Pairing, disagreeing, own_header, pair
+from reportgen.load.memory.pairing import ABSENT, INDEX, Pairing, disagreeing, own_header, pair, reordered_key
 from reportgen.load.memory.profile import MemorySource
 from reportgen.load.plan import OFF_LIST, Coding, Plan
 from reportgen.predictions import Coverage, Predictions
@@ -186,7 +186,8 @@ def _check_same_truth(
         )
         raise InputError(
             f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
-            f"it is {cells[0]}, but {cells[1]}. {fix}"
+            f"it is {cells[0]}, but {cells[1]}. {fix}",
+            suggestion={"id": likely} if key is None and (likely := reordered_key([base, frame])) else None,
         )
 
 

@@ -1,5 +1,6 @@
 """Find each prediction's partner in the labels file."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,10 +12,12 @@ from reportgen.errors import InputError, listing, quoted
 from reportgen.load import names
 from reportgen.load.columns import Column
 from reportgen.load.decode.cells import Arrow, to_numpy
+from reportgen.load.decode.ids import number_ids
 from reportgen.load.header import Header
 from reportgen.load.read.table import Table
 
 NO_PARTNER = -1
+UNNAMED = re.compile(r"|Unnamed: 0|__index_level_0__")
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,10 @@ def shared_id(headers: Sequence[Header]) -> str | None:
 def id_like(headers: Sequence[Header]) -> list[str]:
     """Columns of every table that would differ row for row if their rows were in another order."""
     found = [c.name for c in headers[0].columns if names.looks_like_id(c.name) or names.person(c.name)]
-    return [name for name in found if all(_is_key(each.matching(name)) for each in headers)]
+    return [name for name in found if all(is_key(each.matching(name)) for each in headers)]
 
 
-def _is_key(columns: Sequence[Column]) -> bool:
+def is_key(columns: Sequence[Column]) -> bool:
     return len(columns) == 1 and columns[0].kind in ("text", "number") and not columns[0].repeated
 
 
@@ -46,6 +49,28 @@ def same_ids(first: Arrow, second: Arrow) -> bool:
     if first.type != second.type:
         first, second = first.cast(pa.large_string()), second.cast(pa.large_string())
     return bool(first.equals(second))
+
+
+def numbered(every: Sequence[Arrow]) -> list[Integers]:
+    """The same number for the same id in each table, counted in the order in which they first appear."""
+    kind = every[0].type if len({own.type for own in every}) == 1 else pa.large_string()
+    together = pa.chunked_array([chunk for own in every for chunk in own.cast(kind).chunks], kind)
+    return np.split(number_ids(together, slice(None)).codes, np.cumsum([len(own) for own in every])[:-1])
+
+
+def indexes(headers: Sequence[Header]) -> list[Column]:
+    """The row names that pandas or R wrote without a header, if every table has them."""
+    found = [[column for column in each.columns if UNNAMED.fullmatch(column.name)] for each in headers]
+    return [own[0] for own in found] if all(map(is_key, found)) else []
+
+
+def are_the_same_set(every: Sequence[Arrow]) -> bool:
+    return all(np.array_equal(np.sort(own), np.arange(len(own))) for own in numbered(every))
+
+
+def are_reordered(every: Sequence[Arrow]) -> bool:
+    """Indexes of other values say nothing of the order of the rows: one may have been counted anew."""
+    return not all(same_ids(every[0], own) for own in every[1:]) and are_the_same_set(every)
 
 
 def _by_position(predictions: Table, labels: Table, headers: Sequence[Header]) -> Join:
@@ -64,6 +89,11 @@ def _by_position(predictions: Table, labels: Table, headers: Sequence[Header]) -
                 "that joins them with --id.",
                 suggestion={"id": name},
             )
+    if are_reordered([t.keys(c) for t, c in zip((predictions, labels), indexes(headers), strict=False)]):
+        raise InputError(
+            f"The index of {labels.name} has the rows in another order than that of {predictions.name}. Call "
+            "that column id in both files, or leave it out if the rows do line up."
+        )
     return Join(np.arange(labels.rows), np.zeros(labels.rows, np.bool_), None)
 
 

@@ -1,25 +1,32 @@
 """Find the rows that several tables share, by their ids or else by position."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.arrays import Integers, Mask
 from reportgen.errors import InputError, listing, quoted
 from reportgen.load.columns import Column
 from reportgen.load.decode.cells import Arrow
-from reportgen.load.decode.ids import NO_ID, number_ids
+from reportgen.load.decode.ids import NO_ID
 from reportgen.load.header import Header
 from reportgen.load.labels import is_blank, rough, spelling
 from reportgen.load.memory.frames import Frame
-from reportgen.load.memory.join import id_like, same_ids, shared_id
+from reportgen.load.memory.join import (
+    are_reordered,
+    are_the_same_set,
+    id_like,
+    indexes,
+    is_key,
+    numbered,
+    same_ids,
+    shared_id,
+)
 
 ABSENT = -1
+MOST_TRIED = 20
 INDEX = "the index"
-UNNAMED = re.compile(r"|Unnamed: 0|__index_level_0__")
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,9 @@ def pair(frames: Sequence[Frame], id_name: str | None, *, by_index: bool) -> Pai
             "be paired by position. Name the column that identifies a row with --id.",
             suggestion={"id": likely[0]} if len(likely := id_like(headers)) == 1 else None,
         )
-    elif by_index and (own := _indexes(frames, headers)) and not in_step(own) and _are_the_same_set(own):
+    elif by_index and are_reordered(
+        own := [f.keys(c) for f, c in zip(frames, indexes(headers), strict=False)]
+    ):
         return Pairing(INDEX, _by_id(frames, INDEX, own), in_step=False)
     elif differing := [name for name in id_like(headers) if not in_step(ids(name))]:
         raise InputError(
@@ -66,24 +75,16 @@ def pair(frames: Sequence[Frame], id_name: str | None, *, by_index: bool) -> Pai
     return Pairing(name, [np.arange(frames[0].rows)] * len(frames), in_step=True)
 
 
-def _indexes(frames: Sequence[Frame], headers: Sequence[Header]) -> list[Arrow]:
-    """The row names that pandas or R wrote without a header, if every table has them."""
-    found = [[c for c in each.columns if UNNAMED.fullmatch(c.name) and not c.repeated] for each in headers]
-    if not all(len(own) == 1 and own[0].kind in ("text", "number") for own in found):
-        return []
-    return [frame.keys(own[0]) for frame, own in zip(frames, found, strict=True)]
-
-
-def _are_the_same_set(every: Sequence[Arrow]) -> bool:
-    """An index that was counted anew in one table says nothing of the order of its rows."""
-    return all(np.array_equal(np.sort(own), np.arange(len(own))) for own in numbered(every))
-
-
-def numbered(every: Sequence[Arrow]) -> list[Integers]:
-    """The same number for the same id in each table, counted in the order in which they first appear."""
-    kind = every[0].type if len({own.type for own in every}) == 1 else pa.large_string()
-    together = pa.chunked_array([chunk for own in every for chunk in own.cast(kind).chunks], kind)
-    return np.split(number_ids(together, slice(None)).codes, np.cumsum([len(own) for own in every])[:-1])
+def reordered_key(frames: Sequence[Frame]) -> str | None:
+    """The one column that has the same distinct values in every table, and so could be their id."""
+    headers = [own_header(frame) for frame in frames]
+    found = [
+        name
+        for name in [c.name for c in headers[0].columns if c.name and not c.continuous][:MOST_TRIED]
+        if all(is_key(each.matching(name)) for each in headers)
+        and are_the_same_set([f.keys(h.named(name, "--id")) for f, h in zip(frames, headers, strict=True)])
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _by_id(frames: Sequence[Frame], name: str, every: Sequence[Arrow]) -> list[Integers]:

@@ -51,6 +51,8 @@ def load_samples(
         {sample: _sources(frames) for sample, frames in apart.items()},
         name,
     )
+    for each in (each for each in tables if each.role == "predictions"):
+        check_no_training_shard([file.name for file in each.files], parts.settings)
 
     def work(sample: Sample, alike: Settings) -> Predictions:
         if not sample.apart:
@@ -108,8 +110,6 @@ def _open(
         raise InputError(
             f"With several tables, {next(iter(arrays))}= names a column. Put the values in them."
         )
-    for each in runs:
-        check_no_training_shard([file.name for file in each.files], settings)
     labels = open_labels(files_of(tables, "labels"), settings)
     own: Frames = {}
     apart: dict[str, Frames] = {}

@@ -6,8 +6,8 @@ from reportgen.arrays import Integers
 from reportgen.load.decode.ids import NO_ID
 from reportgen.load.infer.stacked import runs_as_shards
 from reportgen.load.memory.frames import UNREADABLE, Frame, Picked, Whole
-from reportgen.load.memory.join import shared_id
-from reportgen.load.memory.pairing import numbered, own_header
+from reportgen.load.memory.join import numbered, shared_id
+from reportgen.load.memory.pairing import own_header
 from reportgen.load.plan import Plan
 
 BY_CHANCE = 1e-3
