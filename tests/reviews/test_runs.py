@@ -286,3 +286,10 @@ def test_an_id_of_any_name_is_offered_and_a_reordered_index_of_labels_is_refused
     run_of("old", keep=()).to_csv("p.csv")
     table[["y_true"]][::-1].to_csv("labels.csv")
     assert "another order" in command("build p.csv --labels labels.csv", status=2)
+
+
+def test_two_series_that_pandas_saved_pair_up(table, command):
+    table.old.rename("y_score").to_csv("p.csv")
+    table.y_true.to_csv("labels.csv")
+    auc = command("build p.csv --labels labels.csv").metrics["roc_auc"].value
+    assert auc == pytest.approx(roc_auc_score(table.y_true, table.old))

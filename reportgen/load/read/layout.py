@@ -96,12 +96,14 @@ def _layout(head: str, separator: str, expected: Collection[str]) -> Layout | No
     def merit(at: int) -> tuple[int, bool]:
         cells = rows[at][2]
         filled = [cell for cell in cells if cell.strip(PADDING)]
+        # pandas writes a lone column beside an index without a name.
+        named = len(filled) + (len(cells) == usual == 2 and not cells[0].strip(PADDING))
         known = len(
             {fold(cell.strip(PADDING + "#")) for cell in filled[:100] + filled[-100:]} & set(expected)
         )
         # A row of data may have classes called "gold" or "target", but a header has no fractions.
-        plausible = (len(filled) > 1 or usual == 1) and not (at and known and any(map(is_fraction, filled)))
-        return known * plausible, len(filled) > max(1, usual / 2) and not any(map(is_fraction, filled))
+        plausible = (named > 1 or usual == 1) and not (at and known and any(map(is_fraction, filled)))
+        return known * plausible, named > max(1, usual / 2) and not any(map(is_fraction, filled))
 
     # A line that is too short, or has one cell filled, is a title whatever it says.
     wide = [at for at in range(min(len(rows), MOST_TITLE_LINES)) if len(rows[at][2]) >= usual - 1]
