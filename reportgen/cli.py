@@ -97,7 +97,10 @@ def _review(command: str, files: tuple[str, ...], flags: dict[str, Any]) -> None
             )
         except InputError as error:
             notes = [f"Settings were also read from {config}."] if files and config == DEFAULT_CONFIG else []
-            if error.suggestion:
+            # To compare, a folder is one model's shards.
+            if error.suggestion and not (
+                "compare" in error.suggestion and any(Path(f).is_dir() for f in data)
+            ):
                 notes.append(_suggested(command, files or data, flags, options, dict(error.suggestion)))
             raise InputError("\n".join([str(error), *notes])) from error
         report = api.Report(evaluation)

@@ -25,7 +25,8 @@ Engine = Literal["duckdb", "spark"]
 Unanswered = Literal["wrong", "skip"]
 OUTCOMES = ("tp", "fp", "fn", "tn")
 TRAINING = re.compile(
-    r"(?i)(?<![a-z])(train(ing)?(set|data)?|trn|fit(ting)?|development|in[ _-]?sample)(?![a-z])"
+    r"(?i)(?<![a-z])(train(ing|val)?(set|data)?|trn|in[ _-]?sample)(?![a-z])"
+    r"|^(fit(ting)?|development)([ _-]?(sample|set|[0-9]+))?$"
 )
 HELD_OUT = re.compile(r"(?i)(?<![a-z])(oof|out[ _-]?of|not|non)(?![a-z])")
 
@@ -227,7 +228,9 @@ def _reports(name: str, value: Any) -> tuple[str, ...]:
     return _texts(name, value)
 
 
-def _one_or_more(name: str, value: Any) -> str | tuple[str, ...] | None:
+def _label_files(name: str, value: Any) -> str | tuple[str, ...] | None:
+    if hasattr(value, "shape"):
+        raise InputError("labels= takes the path of a file. Give true classes that are in memory as truth=.")
     texts = _texts(name, value)
     return texts[0] if len(texts) == 1 else texts or None
 
@@ -269,7 +272,7 @@ _PARSERS: dict[str, Callable[[str, Any], Any]] = {
     "pool": _switch,
     "where": _texts,
     "earlier": _reports,
-    "labels": _one_or_more,
+    "labels": _label_files,
     "sample": _samples,
     "names": _names,
     "threshold": _by_model(parse_threshold),

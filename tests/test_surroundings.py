@@ -72,8 +72,8 @@ def test_a_glob_of_columns_is_not_expanded_into_files_on_windows(monkeypatch):
 @pytest.mark.parametrize("kind", ["csv", "parquet", "feather"])
 def test_bytes_that_are_not_utf8_are_spelt_out_in_the_record(kind):
     name = f"{LATIN_1}.{kind}"
-    with Path(name).open("wb") as file:
-        getattr(pd.read_csv("p.csv"), f"to_{kind}")(file)
+    getattr(pd.read_csv("p.csv"), f"to_{kind}")("saved")
+    Path("saved").rename(name)
     flags = ["--title", LATIN_1, "--meta", f"{LATIN_1}={LATIN_1}", "--score", f"{LATIN_1}=y_score"]
     assert run(["build", name, *flags, "-o", LATIN_1, "--format", "html,md"]) == 0
     record = reportgen.read_report(LATIN_1).provenance

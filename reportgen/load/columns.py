@@ -29,6 +29,10 @@ class Column:
     """It comes from the labels file."""
     model: str | None = None
     """Where each model has a table of its own, the one that this column belongs to."""
+    distinct: bool = False
+    """Its first rows hold short texts or whole numbers, no two alike, as ids do."""
+    names_samples: bool = False
+    """Its first rows hold only words such as train and test."""
     largest_whole: int | None = None
     """The largest magnitude in its first rows, if those are known to hold only whole numbers."""
     top_score: bool = False

@@ -35,9 +35,10 @@ PLAIN = _set(
 """They name neither a class nor a subject."""
 ASIDE = _set(
     "threshold cutoff error err loss rank bin band decile std var margin diff entropy time date ms count"
-    " source weight version correct match second top2 top3 top5"
+    " sampling source weight version correct match second top2 top3 top5"
 )
 """Beside a customary word, these name something about the output."""
+MACHINE = _set("model llm ai machine classifier")
 ANOTHERS = _set("prior previous prev old baseline human")
 """Such a column is not paired with a model's other columns, nor is it the truth."""
 
@@ -72,6 +73,8 @@ def hint(name: str) -> Hint:
         if words & (scoring | SCORE):
             return Hint("score", words, subject, weak=bool(subject) and not words & (scoring | PREDICTION))
         return Hint("prediction", words, subject)
+    if words & (TARGET | {"class"}) and words & MACHINE and not words & (TRUTH | TRUTH_IF_ALONE | ASIDE):
+        return Hint("prediction", words, subject - MACHINE)
     if words & TRUTH_IF_ALONE and subject <= TRUTH_IF_ALONE and words - {"correct", "is"}:
         return Hint(
             "truth", words, frozenset(), weak=not words & {*TARGET, "class", "y", "expected", "ytest"}

@@ -25,6 +25,10 @@ ROW_ID = ("rowindex", ".row", "row_ids", "row_id", "id")
 COST_COLUMNS = ("predicted", "truth", "cost")
 PERIODS = ("day", "week", "month", "quarter", "year")
 
+_SAMPLE = re.compile(
+    r"(?i)(train(ing|val)?|trn|test(ing)?|val(id(ation|ate)?)?|dev(elopment)?|eval(uation)?|hold[ _-]?out"
+    r"|oo[ts]|(in|out[ _-]of)[ _-](sample|time)|calib(ration)?|tun(e|ing))([ _-]?(set|data|sample|[0-9]+))?"
+)
 _PERSON = re.compile(r"(id[_.]?)?(patient|subject|participant|customer|user|person)([_.]?id)?")
 _STEMS = {*SCORE, ".pred", "pred", "y_pred", "p", "logprob", "log_prob"} - {"confidence"}
 _STEM = "|".join(re.escape(stem).replace("_", "[_ ]") for stem in sorted(_STEMS, key=lambda s: (-len(s), s)))
@@ -82,8 +86,13 @@ def common_start(names: Iterable[str]) -> str:
     return "".join(letters[0] for letters in same)
 
 
+def is_sample(text: str) -> bool:
+    """Whether a cell has a customary name for a sample."""
+    return bool(_SAMPLE.fullmatch(text))
+
+
 def looks_like_id(name: str) -> bool:
-    return bool(re.search(r"(^|[_.])(id|index|key|uuid)$", fold(name)) or re.search(r"[a-z]I[dD]$", name))
+    return bool(re.search(r"(^|[_.])(id|index|key|[gu]?uid)$", fold(name)) or re.search(r"[a-z]I[dD]$", name))
 
 
 def person(name: str) -> str | None:

@@ -53,7 +53,7 @@ def test_a_label_only_in_rows_left_out_is_no_class(read, text, left_out):
     ("text", "scores"),
     [
         ("No,truth,score / 1,yes,0.75 / 2,no,0.25", [0.75, 0.25]),
-        ("n,truth,pred / 4,y,y / 2,n,y", None),
+        ("n,truth,pred / 4,y,y / 2,n,y / 3,y,y", None),
         ("cat,truth,pred / 1,cat,cat / 0,dog,cat", None),
         ("page,truth,pred / 0.5,age,age / 0.25,sex,job / 0.5,job,job", None),
         ("0,1,2,label,proba_1 / 0,255,17,1,0.75 / 0,3,0,0,0.25", [0.75, 0.25]),

@@ -60,13 +60,13 @@ def test_rows_that_another_model_lacks_do_not_count():
 
 @settings(derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from([None, *range(4)]) | st.floats(0, 1), min_size=5, max_size=60))
-def test_no_slice_has_under_five_rows(read, values):
+def test_no_named_slice_has_under_five_rows(read, values):
     try:
         found = sizes(read(table([None if v is None else float(v) for v in values]), by="g"))
     except reportgen.InputError as error:
         assert "like an id" in str(error)
     else:
-        assert min(found.values()) >= 5
+        assert all(rows >= 5 for value, rows in found.items() if value != POOL)
         assert sum(found.values()) == len(values)
 
 

@@ -29,9 +29,14 @@ def table():
             "y_true": truth,
             **scores,
             "site": random.choice(["east", "west", "north"], rows, p=[0.49, 0.49, 0.02]),
-            "piece": random.choice(["train", "validation", "test"], rows),
         }
     )
+
+
+@pytest.fixture
+def piece(table):
+    """The sample of each row."""
+    return pd.Series(np.random.default_rng(6).choice(["train", "validation", "test"], len(table)))
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from reportgen.arrays import Mask
 from reportgen.load.columns import Column, Kind
 from reportgen.load.decode.named import named_scores
 from reportgen.load.labels import MISSING_WORDS, is_fraction
+from reportgen.load.names import is_sample
 
 Arrow: TypeAlias = Any
 """An Arrow array, chunked unless said otherwise. Its type is only known at run time."""
@@ -23,6 +24,7 @@ Cells: TypeAlias = NDArray[Any] | Arrow
 """A NumPy array holds numbers, booleans or fixed-width text; a 2-D one holds a list a row."""
 
 SAMPLE_ROWS = 200
+FEWEST_IDS, LONGEST_ID = 5, 300
 SAMPLE_BYTES = 2**18
 SPARK_VECTORS = ({"type", "size", "indices", "values"}, {"type", "values"})
 """In JSON, dense vectors lack the fields of sparse ones."""
@@ -176,4 +178,12 @@ def describe_values(name: str, values: Sequence[Any]) -> Column:
     many = kind == "number" and len(texts) > 0.9 * SAMPLE_ROWS
     whole = kind == "number" and texts and all(map(_WHOLE.fullmatch, texts))
     largest = max(abs(int(float(text))) for text in texts) if whole else None
-    return Column(name, kind, continuous=many and any(map(is_fraction, texts)), largest_whole=largest)
+    could_be_ids = bool(whole) or (kind == "text" and max(map(len, texts)) <= LONGEST_ID)
+    return Column(
+        name,
+        kind,
+        continuous=many and any(map(is_fraction, texts)),
+        distinct=could_be_ids and len(texts) == len(values) >= FEWEST_IDS,
+        names_samples=kind == "text" and all(map(is_sample, texts)),
+        largest_whole=largest,
+    )

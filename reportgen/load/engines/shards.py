@@ -29,6 +29,7 @@ def check_not_runs(table: Table, source: EngineSource, plan: Plan) -> None:
         return
     if not truth.column.joined:
         wanted = {names.fold(name) for name in (truth.column.name, settings.id or "", *names.ROW_ID)}
+        wanted |= {names.fold(column.name) for column in source.columns if column.distinct}
         heads = [_head(path, shard, wanted) for path, shard in list(table.shards.items())[:MOST_SHARDS]]
         whole = Whole([in_memory.Table(heads)])
         column = Header(whole.name, whole.columns).named(truth.column.name, "--truth")
@@ -37,7 +38,7 @@ def check_not_runs(table: Table, source: EngineSource, plan: Plan) -> None:
         ids = source.repeats(plan.clustering.column, plan.gaps, None)
         once_in_each = ids.largest <= len(shards) <= ids.lines / (SAME_ROWS * max(ids.distinct, 1))
         if once_in_each and not source.truth_varies(plan.clustering.column, plan.gaps, truth):
-            raise runs_as_shards(shards[0].name, shards[1].name, by_id=True)
+            raise runs_as_shards(shards[0].name, shards[1].name, by_id=plan.clustering.column.name)
 
 
 def _head(path: str, shard: in_memory.Shard, wanted: set[str]) -> in_memory.Shard:

@@ -18,6 +18,7 @@ from reportgen.load.infer.confidence import ConfidenceTest
 from reportgen.load.infer.costs import cost_matrix
 from reportgen.load.infer.direction import check_directions
 from reportgen.load.infer.gaps import NO_PREDICTION, all_gaps, presence, remaining, score_gap, truth_gaps
+from reportgen.load.infer.layouts import check_layout
 from reportgen.load.infer.magnitudes import check_magnitudes, weight_scale
 from reportgen.load.infer.matching import match_scores
 from reportgen.load.infer.model_flags import check_flags_apply, check_model_names
@@ -126,6 +127,7 @@ def _plan(
     source = probe.source
     check_model_names([each.model for each in candidates], settings)
     extents = _extents(source, roles, candidates)
+    check_layout(probe, roles, candidates, settings)
     no_score = score_gap((each.scores for each in candidates if each.scores), extents)
     with_score = remaining(source, levels, [no_score])
     test = ConfidenceTest(source, roles, with_score, settings)

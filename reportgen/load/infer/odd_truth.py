@@ -23,7 +23,7 @@ def check_one_label_a_row(source: str, column: Column, levels: Levels, settings:
     bands = all(_INTERVAL.fullmatch(text) or is_blank(text) or "inf" in text.casefold() for text in texts)
     lists = [] if bands else [text for text in texts if len(text) < 1000 and _LIST.fullmatch(text)]
     # "Bosnia, Herzegovina" is one class, unless its parts are classes too.
-    parts = {text: {part.strip() for part in re.split(r"[|;,]", text)} for text in texts}
+    parts = {text: set(re.split(r"\s*[|;,]\s*" if re.search("[|;,]", text) else " ", text)) for text in texts}
     joined = [text for text, own in parts.items() if len(own) > 1 and own <= texts and number(text) is None]
     if several := lists or (joined if len(joined) > 1 else []):
         raise InputError(

@@ -45,6 +45,7 @@ class OutputSearch:
         groups = _without_top_score([group for group in groups if group not in words])
         found = exact if roles.predictions else self._predictions(exact, [*roles.scores, *groups])
         predictions = roles.predictions or found
+        groups = [group for group in groups if not (predictions and self._marks_hits(group, predictions[0]))]
         if not (roles.scores or groups):
             groups = self._scores(predictions[0] if predictions else None)
         if not (roles.scores or groups or predictions):
@@ -75,6 +76,12 @@ class OutputSearch:
         texts = [text for text in rows if not is_blank(text)]
         numbers = sum(rows[text] for text in texts if number(text.rstrip(" %")) is not None)
         return 2 * numbers < sum(rows[text] for text in texts)
+
+    def _marks_hits(self, group: Group, prediction: Column) -> bool:
+        """Evaluation harnesses write a score of 1 where the answer is right, and else 0."""
+        (column, *more), probe = group, self.probe
+        is_binary = not more and column.largest_whole == 1 and probe.labels(column).keys() == {"0", "1"}
+        return is_binary and len(probe.labels(prediction)) > 1 and not probe.upper(column, prediction)
 
     def _answers(self, column: Column) -> bool:
         labels = self.probe.labels(column)
@@ -169,7 +176,10 @@ class OutputSearch:
             return True
         # The other words may name the other class, as in prob_benign, or make it a feature.
         higher = probe.higher(score, self.roles.truth)
-        return not named.weak if higher is None else self.positive in (None, higher)
+        if higher is not None:
+            return self.positive in (None, higher)
+        others = [c for c in self.roles.spare.columns if may_hold_scores(c) and c.width == 1][:MOST_SEARCHED]
+        return not (named.weak or any(probe.in_unit_range((c,)) and self._rises(c) for c in others))
 
     def _as_models(self, flag: str, candidates: Sequence[str], settings: dict[str, object]) -> InputError:
         message = f"{self.roles.spare.two_candidates(candidates, flag)} Repeat the flag to compare models."

@@ -20,6 +20,7 @@ MOST_LEVELS = 2 * MOST_CLASSES
 """It leaves room for several spellings of a class."""
 CLEARLY = 2.5
 """Standard errors."""
+LEAST_V = 0.1
 SUM_SLACK = 0.02
 
 
@@ -147,6 +148,20 @@ class Probe:
         if not self.labels(one) or self.labels(one) != self.labels(other):
             return False
         return all(beside.keys() == {label} for label, beside in self.joint(one, other).items())
+
+    def are_associated(self, one: Column, other: Column) -> bool:
+        """Clearly and strongly, by Pearson's statistic and Cramér's V, whatever they call the classes."""
+        joint, rows = self.joint(one, other), self.labels(other)
+        statistic = sum(
+            (beside[label] - expected) ** 2 / expected
+            for beside in joint.values()
+            for label, count in rows.items()
+            if (expected := beside.total() * count / rows.total())
+        )
+        free = (len(joint) - 1) * (len(rows) - 1)
+        return statistic > max(
+            free + 3 * CLEARLY * math.sqrt(free), LEAST_V**2 * rows.total() * (len(rows) - 1)
+        )
 
     def agree(self, one: Column, other: Column) -> bool:
         """They have the same label clearly more often than by chance."""

@@ -11,7 +11,14 @@ from reportgen.errors import InputError, concerning, listing, near_miss, quoted
 from reportgen.formatting import counted
 from reportgen.load import names
 from reportgen.load.header import Header
-from reportgen.load.infer.splits import MOST_SAMPLES, NO_SPLIT, Split, distinct, find_split
+from reportgen.load.infer.splits import (
+    MOST_SAMPLES,
+    NO_SPLIT,
+    Split,
+    check_no_training_flag,
+    distinct,
+    find_split,
+)
 from reportgen.load.infer.where import Where, narrowed, parse_where
 from reportgen.load.labels import loose, natural_order
 from reportgen.load.profile import Source
@@ -99,6 +106,8 @@ def partition(
         )
     # A labels file may hold training rows for which there are no predictions.
     splits = _splits(kept, settings) or _splits([labels] if labels else [], settings)
+    for each in () if splits else kept:
+        check_no_training_flag(each, settings)
     if splits:
         values = distinct([value for each in splits for value in each.values])
         samples = [Sample(value or UNNAMED, (*wheres, _having(splits, value))) for value in values]

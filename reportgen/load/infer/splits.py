@@ -1,6 +1,5 @@
 """Find what tells training rows from others: a column, or the names of files."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,12 +10,13 @@ from reportgen.load.header import Header
 from reportgen.load.hints import hint
 from reportgen.load.labels import is_blank, loose, natural_order
 from reportgen.load.profile import Source
+from reportgen.paths import stem
 from reportgen.settings import Settings, is_training
 
 SPLIT_COLUMNS = ("split", "sample", "set", "subset", "partition")
-SPLIT_WORDS = frozenset({*SPLIT_COLUMNS, "dataset", "phase", "stage", "part", "usage", "train"})
-"""A column with one of these in its name is a split only if every value is a customary name of a sample."""
-HELD_OUT = re.compile(r"(?i)(?<![a-z])(test|val|dev|eval|hold|oot|oos|out[ _-]of|calib|tun[ei])")
+"""A column of any other name is a split only if every value is a customary name of a sample."""
+FLAGS = {"is_train": False, "is_training": False, "in_train": False, "is_test": True, "is_holdout": True}
+"""Each with its value in the held-out rows."""
 MOST_SAMPLES = 20
 NO_SPLIT = "none"
 
@@ -29,7 +29,11 @@ class Split(NamedTuple):
 
 def possible_splits(header: Header) -> list[Column]:
     plain = (column for column in header.columns if column.kind == "text" and not column.repeated)
-    return [c for c in plain if hint(c.name).words & SPLIT_WORDS and not names.looks_like_id(c.name)]
+    return [
+        column
+        for column in plain
+        if names.fold(column.name) in SPLIT_COLUMNS or (column.names_samples and not hint(column.name).role)
+    ]
 
 
 def find_split(source: Source, settings: Settings, also: Sequence[str] = ()) -> Split | None:
@@ -51,8 +55,10 @@ def find_split(source: Source, settings: Settings, also: Sequence[str] = ()) -> 
         for column in possible_splits(header)
         if names.fold(column.name) not in taken
         and (values := _values(source, column))
-        and any(map(is_training, values))
-        and (names.fold(column.name) in SPLIT_COLUMNS or _are_customary(values))
+        and (
+            _are_customary(values)
+            or (names.fold(column.name) in SPLIT_COLUMNS and any(map(is_training, values)))
+        )
     ]
     found = [each for each in found if names.fold(each.column) in SPLIT_COLUMNS] or found
     if len(found) > 1:
@@ -61,8 +67,25 @@ def find_split(source: Source, settings: Settings, also: Sequence[str] = ()) -> 
 
 
 def _are_customary(values: Sequence[str]) -> bool:
-    others = [value for value in values if value and not is_training(value)]
-    return bool(others) and all(map(HELD_OUT.search, others))
+    """Beside an out-of-time sample, dev is the one that the model was fitted on."""
+    named, folded = list(filter(None, values)), set(map(loose, values))
+    has_training = any(map(is_training, named)) or bool("dev" in folded and folded & {"oot", "oos"})
+    return len(named) > 1 and has_training and all(map(names.is_sample, named))
+
+
+def check_no_training_flag(source: Source, settings: Settings) -> None:
+    if settings.split or settings.pool:
+        return
+    for column in Header(source.name, source.columns).customary(list(FLAGS)):
+        is_truth = names.fold(settings.truth or "") == names.fold(column.name)
+        if not is_truth and set(map(loose, values := _values(source, column) or [])) == {"0", "1"}:
+            held_out = next(own for own in values if (loose(own) == "1") == FLAGS[names.fold(column.name)])
+            where = f"{column.name}={held_out}"
+            raise InputError(
+                f"{source.name}: {quoted(column.name)} marks training rows, which would be pooled with the "
+                f'others. Keep the held-out ones with --where "{where}", or all with --split none.',
+                suggestion={"where": (where,)},
+            )
 
 
 def _values(source: Source, column: Column) -> list[str] | None:
@@ -78,7 +101,7 @@ def distinct(values: Sequence[str]) -> list[str]:
 
 def check_no_training_shard(files: Sequence[str], settings: Settings) -> None:
     """As train.csv beside test.csv is, or a folder split=train beside split=test. `settings` are resolved."""
-    training = [name for name in files if is_training(name)]
+    training = [name for name in files if any(map(is_training, map(stem, name.split("/"))))]
     if 0 < len(training) < len(files) and not (settings.pool or settings.split):
         raise InputError(
             f"{listing(training, 3)} seems to hold training rows, which would be pooled with the others. "

@@ -17,6 +17,10 @@ TUNING = re.compile(
     r"|(n[._]?)?(trees?|rounds|iter|estimators|neighbors|comp)|min_n|(max|tree|interaction)[._]depth"
     r"|learn(ing)?_rate|lr|shrinkage)"
 )
+VARIANT = re.compile(r"version|variant|clf|arch(itecture)?|prompt|experiment|config|system|llm")
+"""These may tell models apart only where an id repeats."""
+FEATURES = ("size", "cost", "degree", "seed")
+REPEAT = re.compile(r"(?i)(?<![a-z])(fold|rep|repeat|part|shard)[ _.=-]?[0-9]")
 FOLDS = re.compile(r"resample|id[0-9]?|(cv_?)?(fold|rep(eat|etition)?|iter(ation)?)s?(_id)?")
 MOST_MODELS = 500
 MOST_TRIED = 12
@@ -37,6 +41,8 @@ def check_not_stacked(source: Source, plan: Plan) -> None:
             continue
         largest = sorted(levels.rows, key=lambda cell: -levels.rows[cell])[:2]
         if levels.rows[largest[1]] < SAME_ROWS * levels.rows[largest[0]]:
+            continue
+        if not (key or MODEL.fullmatch(names.fold(column.name))) and len(set(levels.rows.values())) > 1:
             continue
         parts = [source.only([Among(column, frozenset([cell]))]) for cell in largest]
         if _share_ids(source, parts, plan, key) if key else _share_truth(parts, plan):
@@ -67,7 +73,11 @@ def _suspects(spare: list[Column], key: Column | None) -> list[Column]:
     """Without ids, only a name says enough. Beside caret's row number, any column but a fold may."""
     found = [column for column in spare if MODEL.fullmatch(names.fold(column.name))]
     if key is None:
-        return found
+        numbers = (c for c in spare if c.kind == "number" and not (c.continuous or c.distinct))
+        return found + [
+            c for c in numbers if TUNING.fullmatch(name := names.fold(c.name)) and name not in FEATURES
+        ]
+    found += [column for column in spare if VARIANT.fullmatch(names.fold(column.name))]
     from_tuning = names.fold(key.name) in ("rowindex", ".row", "row_ids")
     others = [column for column in spare if column not in (key, *found)]
     return found + [
@@ -101,10 +111,22 @@ def _share_truth(parts: list[Source], plan: Plan) -> bool:
     return len(first) > 1 and dict(first) == dict(second)
 
 
-def runs_as_shards(first: str, second: str, *, by_id: bool) -> InputError:
+def check_not_partitioned_by_model(first: str, second: str) -> None:
+    for one, other in zip(first.split("/")[:-1], second.split("/")[:-1], strict=False):
+        if one != other and "=" in one and MODEL.fullmatch(names.fold(one.partition("=")[0])):
+            raise InputError(
+                f"The folders {one} and {other} seem to hold two models' predictions. Give each folder to "
+                "`reportgen compare`. If they are shards of one table after all, give --pool."
+            )
+
+
+def runs_as_shards(first: str, second: str, *, by_id: str | None) -> InputError:
+    """`by_id` is the column on which their truth agrees."""
+    are_runs = by_id and not (REPEAT.search(first) and REPEAT.search(second))
+    key = {} if names.fold(by_id or "") in names.ROW_ID else {"id": by_id}
     return InputError(
         f"{first} and {second} have the same truth {'id for id' if by_id else 'row for row'}, so they are "
         "likely two models' predictions. Set them side by side with `reportgen compare`. If they are shards "
         "of one table after all, or repeats of one model, give --pool.",
-        suggestion={"compare": True} if by_id else None,
+        suggestion={"compare": True, **key} if are_runs else None,
     )

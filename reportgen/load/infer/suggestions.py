@@ -32,6 +32,8 @@ def suggesting_type(
         unusable = model.lone and not model.confidence and classes > 2
         if not unusable and _are_no_probabilities(probe, model, extent):
             ranks = not model.lone or _ranks(probe, roles, model, settings)
+            if not ranks and model.prediction and _flags_low_end(probe, roles, model, settings):
+                raise InputError(str(error), suggestion={"score_type": "reversed"}) from None
             if ranks or not model.decides:
                 raise likely(str(error), {"score_type": "raw"}, if_=ranks) from None
             unusable = True
@@ -45,6 +47,13 @@ def _are_no_probabilities(probe: Probe, model: Candidate, extent: Extent) -> boo
     if not model.lone:
         return extent.low < -0.01 and extent.highest_sum != extent.lowest_sum and extent.low not in (-1, -999)
     return len({q for q in probe.source.quantiles(model.scores[0], SHARES, None) if not 0 <= q <= 1}) > 1
+
+
+def _flags_low_end(probe: Probe, roles: Roles, model: Candidate, settings: Settings) -> bool:
+    assert model.prediction is not None
+    upper, pair = probe.upper(model.scores[0], model.prediction), customary_pair(probe.labels(roles.truth))
+    positive = rough(settings.positive) if settings.positive is not None else pair[1] if pair else upper
+    return upper is not None and upper != positive
 
 
 def _ranks(probe: Probe, roles: Roles, model: Candidate, settings: Settings) -> bool:

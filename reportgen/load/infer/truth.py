@@ -182,11 +182,17 @@ class TruthSearch:
     def check_no_decision(self, label: Column) -> None:
         probe, others = self.probe, [column for column in self.free if column != label]
         sure = [column for column in others if self._is_sure(column)]
-        if not (others if names.fold(label.name) in EITHER_SIDE else sure) or not probe.holds_classes(label):
+        is_label = names.fold(label.name) in EITHER_SIDE
+        if not others or not probe.holds_classes(label):
             return
         search = TruthSearch(probe, self.header, replace(self.settings, pred=(label.name,)))
         if repeats := self.is_decision(label):
-            rivals, why = [*sure, *search._unnamed()], "seems to repeat the model's decision"
+            # The truth may be coded otherwise, as No and Yes beside a decision of 0 and 1.
+            named = [c for c in others if not hint(c.name).words & NO_OUTCOME][:MOST_SEARCHED]
+            alike = [c for c in named if len(probe.labels(c)) == len(probe.labels(label))]
+            rivals = [*sure, *(search._unnamed() if is_label else ())]
+            rivals += [column for column in alike if probe.are_associated(label, column)]
+            why = "seems to repeat the model's decision"
         else:
             # A list of scores does not show whose decision it is, so the names must suffice.
             rivals = [c for c in sure if not hint(c.name).subject and probe.answers_in(label, c)]
@@ -234,7 +240,9 @@ class TruthSearch:
 
     def _rivals_of(self, column: Column) -> list[Column]:
         """actual_plan and target_group may be features, beside a truth that has a name of its own."""
-        if not hint(column.name).subject or self._is_subject(column):
+        if self._is_subject(column):
+            return []
+        if not hint(column.name).subject and (self._is_sure(column) or self.is_predicted(column)):
             return []
         if self._is_sure(column) and self.fits(column) and self.is_predicted(column):
             return []

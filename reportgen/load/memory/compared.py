@@ -22,7 +22,7 @@ from reportgen.load.infer.where import Where, condition, narrowed
 from reportgen.load.labels import spelling
 from reportgen.load.memory.apply import apply
 from reportgen.load.memory.frames import Frame, Origin, Picked
-from reportgen.load.memory.pairing import ABSENT, INDEX, Pairing, disagreeing, own_header, pair, reordered_key
+from reportgen.load.memory.pairing import ABSENT, INDEX, Pairing, disagreeing, own_header, pair
 from reportgen.load.memory.profile import MemorySource
 from reportgen.load.plan import OFF_LIST, Coding, Plan
 from reportgen.predictions import Coverage, Predictions
@@ -118,7 +118,7 @@ def _paired(
     for_all = [where for where in wheres if all(map(where.within, sources))]
     kept = [narrowed(source, for_all) for source in sources]
     frames: list[Frame] = [source.frame for source in kept]
-    pairing = pair(frames, settings.id, by_index=by_index)
+    pairing = pair(frames, settings, by_index=by_index)
     if not (others := [where for where in wheres if where not in for_all]):
         return frames, pairing
     meets = np.ones(len(pairing.rows[0]), np.bool_)
@@ -187,7 +187,6 @@ def _check_same_truth(
         raise InputError(
             f"The models disagree on the true class of {np.count_nonzero(differ):,} of {len(rows):,} rows: "
             f"it is {cells[0]}, but {cells[1]}. {fix}",
-            suggestion={"id": likely} if key is None and (likely := reordered_key([base, frame])) else None,
         )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from reportgen.load.header import Header
 from reportgen.load.read.table import Table
 
 NO_PARTNER = -1
+MOST_TRIED = 6
 UNNAMED = re.compile(r"|Unnamed: 0|__index_level_0__")
 
 
@@ -39,6 +41,10 @@ def id_like(headers: Sequence[Header]) -> list[str]:
     """Columns of every table that would differ row for row if their rows were in another order."""
     found = [c.name for c in headers[0].columns if names.looks_like_id(c.name) or names.person(c.name)]
     return [name for name in found if all(is_key(each.matching(name)) for each in headers)]
+
+
+def possible_ids(header: Header) -> list[Column]:
+    return [column for column in header.columns if column.distinct and not column.repeated][:MOST_TRIED]
 
 
 def is_key(columns: Sequence[Column]) -> bool:
@@ -78,22 +84,24 @@ def _by_position(predictions: Table, labels: Table, headers: Sequence[Header]) -
         raise InputError(
             f"{predictions.name} has {predictions.rows:,} rows and {labels.name} has {labels.rows:,}, so "
             "they cannot be paired by position. Name the column that joins them with --id."
+            + (" The first line of a file is its header." if abs(predictions.rows - labels.rows) == 1 else "")
         )
     for name in id_like(headers):
-        own, theirs = (
-            t.ids(h.named(name, "--id")) for t, h in zip((predictions, labels), headers, strict=True)
-        )
-        if not same_ids(own, theirs):
+        ids = (t.ids(h.named(name, "--id")) for t, h in zip((predictions, labels), headers, strict=True))
+        if not same_ids(*ids):
             raise InputError(
                 f"{predictions.name} and {labels.name} differ in {quoted(name)} row for row. Name the column "
                 "that joins them with --id.",
                 suggestion={"id": name},
             )
-    if are_reordered([t.keys(c) for t, c in zip((predictions, labels), indexes(headers), strict=False)]):
-        raise InputError(
-            f"The index of {labels.name} has the rows in another order than that of {predictions.name}. Call "
-            "that column id in both files, or leave it out if the rows do line up."
-        )
+    for own, theirs in product(*map(possible_ids, headers)):
+        if are_reordered([predictions.keys(own), labels.keys(theirs)]):
+            shared = own.name == theirs.name != ""
+            raise InputError(
+                f"{labels.name} has its rows in another order than {predictions.name}, as its column "
+                f"{quoted(theirs.name)} shows. Give it one name in both files, and join them with --id.",
+                suggestion={"id": own.name} if shared else None,
+            )
     return Join(np.arange(labels.rows), np.zeros(labels.rows, np.bool_), None)
 
 

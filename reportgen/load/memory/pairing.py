@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Integers, Mask
 from reportgen.errors import InputError, listing, quoted
+from reportgen.load import names
 from reportgen.load.columns import Column
 from reportgen.load.decode.cells import Arrow
 from reportgen.load.decode.ids import NO_ID
@@ -14,18 +15,19 @@ from reportgen.load.header import Header
 from reportgen.load.labels import is_blank, rough, spelling
 from reportgen.load.memory.frames import Frame
 from reportgen.load.memory.join import (
+    UNNAMED,
     are_reordered,
-    are_the_same_set,
     id_like,
     indexes,
     is_key,
     numbered,
+    possible_ids,
     same_ids,
     shared_id,
 )
+from reportgen.settings import Settings
 
 ABSENT = -1
-MOST_TRIED = 20
 INDEX = "the index"
 
 
@@ -43,8 +45,10 @@ def own_header(frame: Frame) -> Header:
     return Header(frame.name, [column for column in frame.columns if not column.joined])
 
 
-def pair(frames: Sequence[Frame], id_name: str | None, *, by_index: bool) -> Pairing:
+def pair(frames: Sequence[Frame], settings: Settings, *, by_index: bool) -> Pairing:
+    id_name, parting = settings.id, names.fold(settings.model or "")
     headers = [own_header(frame) for frame in frames]
+    headers = [each.without(*each.customary([parting] if parting else [])) for each in headers]
 
     def ids(name: str) -> list[Arrow]:
         return [f.keys(header.named(name, "--id")) for f, header in zip(frames, headers, strict=True)]
@@ -66,25 +70,17 @@ def pair(frames: Sequence[Frame], id_name: str | None, *, by_index: bool) -> Pai
         own := [f.keys(c) for f, c in zip(frames, indexes(headers), strict=False)]
     ):
         return Pairing(INDEX, _by_id(frames, INDEX, own), in_step=False)
-    elif differing := [name for name in id_like(headers) if not in_step(ids(name))]:
+    elif differing := [name for name in id_like(headers) if not in_step(ids(name))] or [
+        name
+        for name in (column.name for column in possible_ids(headers[0]) if not UNNAMED.fullmatch(column.name))
+        if all(is_key(each.matching(name)) for each in headers) and are_reordered(ids(name))
+    ]:
         raise InputError(
             f"The models' tables differ in {listing(differing)} row for row. Name the column that identifies "
             "a row with --id.",
             suggestion={"id": differing[0]} if len(differing) == 1 else None,
         )
     return Pairing(name, [np.arange(frames[0].rows)] * len(frames), in_step=True)
-
-
-def reordered_key(frames: Sequence[Frame]) -> str | None:
-    """The one column that has the same distinct values in every table, and so could be their id."""
-    headers = [own_header(frame) for frame in frames]
-    found = [
-        name
-        for name in [c.name for c in headers[0].columns if c.name and not c.continuous][:MOST_TRIED]
-        if all(is_key(each.matching(name)) for each in headers)
-        and are_the_same_set([f.keys(h.named(name, "--id")) for f, h in zip(frames, headers, strict=True)])
-    ]
-    return found[0] if len(found) == 1 else None
 
 
 def _by_id(frames: Sequence[Frame], name: str, every: Sequence[Arrow]) -> list[Integers]:

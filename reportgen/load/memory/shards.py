@@ -1,16 +1,21 @@
 """Refuse files that are given as shards of one table, but hold the same rows, as two runs' files do."""
 
+import re
+from functools import cache
+
 import numpy as np
 
 from reportgen.arrays import Integers
+from reportgen.load import names
 from reportgen.load.decode.ids import NO_ID
-from reportgen.load.infer.stacked import runs_as_shards
+from reportgen.load.infer.stacked import check_not_partitioned_by_model, runs_as_shards
 from reportgen.load.memory.frames import UNREADABLE, Frame, Picked, Whole
-from reportgen.load.memory.join import numbered, shared_id
+from reportgen.load.memory.join import numbered, possible_ids, shared_id
 from reportgen.load.memory.pairing import own_header
 from reportgen.load.plan import Plan
 
 BY_CHANCE = 1e-3
+FOLD = re.compile(r"(?i)(fold|part|shard|split|cv)[ _.=-]?[0-9]")
 
 
 def check_shards_differ(whole: Whole, frame: Frame, plan: Plan) -> None:
@@ -23,21 +28,34 @@ def check_shards_differ(whole: Whole, frame: Frame, plan: Plan) -> None:
         ends = np.searchsorted(rows, ends)
     coded = frame.coded(plan.truth.column, 2**31)
     codes = coded.recoded([plan.class_position(cell) for cell in coded.cells], len(plan.problem.classes))
-    truths, ids = np.split(codes, ends), _ids(frame, settings.id)
+    truths, header = np.split(codes, ends), own_header(frame)
+    customary = settings.id or shared_id([header])
+    loose = [c.name for c in possible_ids(header) if c.kind == "text" or names.looks_like_id(c.name)]
+    numbers = cache(lambda name: _ids(frame, name))
     for at, shard in enumerate(table.shards[1:], 1):
-        first, own = truths[0], truths[at]
-        if ids is not None and len(first):
-            first, own = _shared(ids[: len(first)], ids[ends[at - 1] :][: len(own)], first, own)
+        first, own, titles = truths[0], truths[at], (table.shards[0].name, shard.name)
+        # Stratified folds of rows that were sorted by class agree row for row.
+        is_sorted = np.count_nonzero(np.diff(first)) < len(plan.problem.classes)
+        are_folds = all(map(FOLD.search, titles))
+        same_counts = np.array_equal(np.bincount(first[first >= 0]), np.bincount(own[own >= 0]))
+        if same_counts and len(first):
+            check_not_partitioned_by_model(*titles)
+        if not len(first) or (is_sorted and are_folds):
+            continue
+        # Another column is read only if the class counts give a reason to.
+        key = customary or (loose[0] if loose and same_counts else None)
+        if key and (ids := numbers(key)) is not None:
+            if _agree(*_shared(ids[: len(first)], ids[ends[at - 1] :][: len(own)], first, own)):
+                raise runs_as_shards(*titles, by_id=key)
+            if customary or is_sorted or are_folds:
+                continue
         if _agree(first, own):
-            raise runs_as_shards(table.shards[0].name, shard.name, by_id=ids is not None)
+            raise runs_as_shards(*titles, by_id=None)
 
 
-def _ids(frame: Frame, id_name: str | None) -> Integers | None:
-    header = own_header(frame)
-    if (name := id_name or shared_id([header])) is None:
-        return None
+def _ids(frame: Frame, name: str) -> Integers | None:
     try:
-        return numbered([frame.keys(header.named(name, "--id"))])[0]
+        return numbered([frame.keys(own_header(frame).named(name, "--id"))])[0]
     except UNREADABLE:
         return None
 

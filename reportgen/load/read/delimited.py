@@ -59,6 +59,7 @@ class Delimited:
         self.decimal_mark = layout.decimal_mark
         self.rows_to_read = self._size * head.count("\n") // len(head)
         self._folded = [fold(name) for name in layout.names]
+        self._is_numbered = all(name.isdecimal() for name in filter(None, layout.names))
         rows = [
             cells for cells in layout.sample if len(cells) == len(layout.names) and not self._is_header(cells)
         ]
@@ -196,6 +197,8 @@ class Delimited:
         )
 
     def _is_header(self, cells: list[str]) -> bool:
+        if self._is_numbered:  # as pandas calls a column without a name, and as a row may well be
+            return False
         folded = [fold(cell.strip(PADDING)) for cell in cells]
         return [name for name in folded if name] == [name for name in self._folded if name]
 
@@ -231,7 +234,9 @@ class Delimited:
                 ) from None
 
     def _check_not_reordered(self, line: int, cells: list[str]) -> None:
-        if sorted(fold(cell.strip(PADDING)) for cell in cells) == sorted(self._folded):
+        if not self._is_numbered and sorted(fold(cell.strip(PADDING)) for cell in cells) == sorted(
+            self._folded
+        ):
             raise InputError(
                 f"{self._at(line)} repeats the header in another order. "
                 "Give the pieces as separate files, which are aligned by column name."
