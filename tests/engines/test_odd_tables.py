@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from alike import assert_same
-from hypothesis import Phase, event, given, seed, settings
-from hypothesis import strategies as st
 
 from reportgen import InputError, evaluate
 
@@ -197,14 +196,10 @@ def report_or_refusal(folder, **options):
         return refusal
 
 
-@seed(14)
-@settings(
-    max_examples=int(os.environ.get("ODD_TABLES", "30")),
-    deadline=None,
-    database=None,
-    phases=[Phase.generate],
-)
-@given(st.integers(0, 2**32))
+STRAY_IN_TRAINING_ROWS = 3788489
+
+
+@pytest.mark.parametrize("number", [*range(int(os.environ.get("ODD_TABLES", "30"))), STRAY_IN_TRAINING_ROWS])
 def test_duckdb_agrees_with_memory_or_refuses(number):
     maker = Maker(random.Random(number))
     table, options = maker.table()
@@ -212,9 +207,11 @@ def test_duckdb_agrees_with_memory_or_refuses(number):
         maker.write(table, Path(folder))
         found, expected = (report_or_refusal(folder, engine=name, **options) for name in ("duckdb", None))
         as_text = maker.as_text or pa.string() in table.schema.types
-    event(f"{type(found).__name__} in DuckDB, {type(expected).__name__} in memory")
     if isinstance(found, InputError):
         assert isinstance(expected, InputError) or as_text, "only text has forms that DuckDB cannot read"
+    elif isinstance(expected, InputError):
+        # Memory reads a column whole. An engine reads each sample, and names one that it cannot read.
+        assert "is not a number" in str(expected)
+        assert any(line.startswith("Left out, as their rows") for line in found.reading), expected
     else:
-        assert not isinstance(expected, InputError), expected
         assert_same(found, expected)

@@ -33,7 +33,7 @@ def table(tp, fp, fn, tn):
         ({"truth": TRUTH[:100], "score": np.full(100, 0.3)}, SKILL, "No", "0.500"),
         (table(31_000, 66_000, 69_000, 166_000), SKILL, "Barely", "Accuracy"),
         (
-            {"score": 1 - SCORES, "pred": (SCORES > 0.5) * 1, "score_type": "probability"},
+            {"score": (1 - SCORES + NOISE) / 2, "pred": (SCORES > 0.5) * 1, "score_type": "probability"},
             SKILL,
             "In part",
             "AUC",
