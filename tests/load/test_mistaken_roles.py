@@ -24,7 +24,7 @@ def refused(read):
     return refused
 
 
-@pytest.mark.parametrize("name", ["label", "target"])
+@pytest.mark.parametrize("name", ["label", "target", "y"])
 @pytest.mark.parametrize("coding", [(0, 1), ("No", "Yes"), ("stayed", "left")])
 def test_a_decision_is_not_graded_against_itself_however_the_truth_is_coded(read, refusal, name, coding):
     table = pd.DataFrame({"Lapsed": np.array(coding)[TRUTH], name: DECISION, "prob": SCORE})

@@ -31,9 +31,10 @@ def find_truth(probe: Probe, header: Header, settings: Settings) -> Column:
     search, exact = TruthSearch(probe, header, settings), customary_truths(header, settings)
     if len(exact) > 1:
         return search.among(exact)
-    if exact and names.fold(exact[0].name) in (*EITHER_SIDE, "target") and not settings.labels:
-        search.check_no_decision(exact[0])
-    return header.single(exact[0]) if exact else search.by_words()
+    found = exact[0] if exact else search.by_words()
+    if names.fold(found.name) in (*EITHER_SIDE, "target", "y") and not settings.labels:
+        search.check_no_decision(found)
+    return header.single(found) if exact else found
 
 
 @dataclass(frozen=True)
